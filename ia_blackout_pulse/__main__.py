@@ -1,0 +1,3 @@
+from ia_blackout_pulse import main
+
+main()

@@ -1,0 +1,1 @@
+"""Log in, tables out. Pure, so a corrected rule corrects the past too."""

@@ -1,0 +1,1 @@
+"""What readers get: words, exports, the evidence page, the feed, cards and their routes."""

@@ -1,0 +1,1 @@
+"""Parse and judge robots.txt. Pure: no network and no files."""

@@ -1,0 +1,1 @@
+"""One run: the roster, the two lanes, and the search of the past."""

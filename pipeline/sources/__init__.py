@@ -1,0 +1,1 @@
+"""One module for each outside source. Every request goes through `http.Client`."""
