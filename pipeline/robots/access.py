@@ -1,0 +1,29 @@
+"""Whether each of the Archive's agents may fetch one path."""
+
+from dataclasses import dataclass
+
+from pipeline.robots.agents import ARCHIVE_AGENTS
+from pipeline.robots.parse import parse, split_lines
+from pipeline.robots.policy import WILDCARD, followed_by, policies
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    agent: str
+    allowed: bool
+    basis: str  # named, wildcard or none
+    line: int | None  # None where no rule matches
+    rule: str | None  # that line, as written
+
+
+def access(body: bytes, path: str) -> list[Access]:
+    lines = split_lines(body)
+    found = policies(parse(lines), ARCHIVE_AGENTS)
+    answers = []
+    for agent in ARCHIVE_AGENTS:
+        basis = "named" if agent in found else "wildcard" if WILDCARD in found else "none"
+        if rule := followed_by(agent, found).deciding_rule(path):
+            answers.append(Access(agent, rule.allow, basis, rule.line, lines[rule.line - 1].strip()))
+        else:
+            answers.append(Access(agent, True, basis, None, None))
+    return answers

@@ -1,0 +1,60 @@
+"""Path patterns, by RFC 9309 section 2.2.2 and 2.2.3."""
+
+import re
+import string
+from urllib.parse import quote
+
+_ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_KEPT = "!$%&'()*+,/:;=?@[]"
+_SITE_WIDE = re.compile(r"/|/?\*+\$?")
+
+
+def is_site_wide(pattern: str) -> bool:
+    return _SITE_WIDE.fullmatch(pattern) is not None
+
+
+def _one_spelling(escape: re.Match[str]) -> str:
+    character = chr(int(escape[1], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def _encode(text: str) -> str:
+    """One spelling for each octet, so that /café, /caf%c3%a9 and /%63af%C3%A9 compare equal."""
+    return _ESCAPE.sub(_one_spelling, quote(text, safe=_KEPT, errors="replace"))
+
+
+def _plain_query(text: str) -> str:
+    """The RFC's own example equates ?baz=https://foo.bar with ?baz=https%3A%2F%2Ffoo.bar."""
+    path, mark, query = text.partition("?")
+    return path + mark + query.replace("%3A", ":").replace("%2F", "/")
+
+
+def normal_pattern(value: str) -> str:
+    """Only a final $ is an anchor. Any other stands for itself."""
+    encoded = _plain_query(_encode(value))
+    return encoded[:-1].replace("$", "%24") + encoded[-1:]
+
+
+def path_spellings(path: str) -> frozenset[str]:
+    """The forms of a path and query that patterns are tried against. A literal * or $ is escaped."""
+    encoded = _encode(path).replace("*", "%2A").replace("$", "%24")
+    return frozenset({encoded, _plain_query(encoded)})
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Takes the leftmost place for each piece between stars. That is always right, so nothing backtracks."""
+    anchored = pattern.endswith("$")
+    first, *pieces = pattern.removesuffix("$").split("*")
+    if not path.startswith(first):
+        return False
+    if not pieces:
+        return not anchored or path == first
+    position = len(first)
+    last = pieces.pop() if anchored else ""
+    for piece in pieces:
+        position = path.find(piece, position)
+        if position < 0:
+            return False
+        position += len(piece)
+    return path.endswith(last, position)

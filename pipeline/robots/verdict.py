@@ -1,0 +1,86 @@
+"""A file's verdict. docs/method.md states these rules in words."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import chain
+
+from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, NIEMAN_AGENTS, STORY_PATHS
+from pipeline.robots.notes import notes_on, story_note
+from pipeline.robots.parse import MAX_BYTES, is_directive, parse, split_lines, statements_in
+from pipeline.robots.policy import BLOCKED, PARTIAL, STRICTNESS, WILDCARD, Policy, followed_by, policies
+
+UNREACHABLE, UNCHECKED = "unreachable", "unchecked"
+
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!?a-z]", re.IGNORECASE)
+_DOCUMENT = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    robots_status: str
+    basis: str | None = None
+    blackout: bool | None = None
+    blackout_agents: list[str] = field(default_factory=list)
+    nieman_agents: list[str] = field(default_factory=list)
+    agents: dict[str, str] = field(default_factory=dict)
+    rule_lines: list[int] = field(default_factory=list)
+    agent_lines: list[int] = field(default_factory=list)
+    exception_lines: list[int] = field(default_factory=list)
+    story_lines: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    failure_reason: str | None = None
+
+
+def why_no_file(body: bytes) -> str | None:
+    """The `failure_reason` of a body that is no robots.txt."""
+    if len(body) > MAX_BYTES:
+        return "too_large"
+    statements = statements_in(split_lines(body))
+    first = next(statements, None)
+    has_directive = first is not None and any(is_directive(key) for _, key, _ in chain([first], statements))
+    # A page that quotes a robots.txt is still a page. A stray warning in tags above real rules is not one.
+    if _MARKUP.match(body) and (not has_directive or _DOCUMENT.search(body)):
+        return "html_page"
+    return "not_robots_txt" if first and not has_directive else None
+
+
+def _barred_story(policy: Policy) -> tuple[str, int] | None:
+    for path in STORY_PATHS:
+        rule = policy.deciding_rule(path)
+        if rule and not rule.allow:
+            return path, rule.line
+    return None
+
+
+def _merged(lists: Iterable[list[int]]) -> list[int]:
+    return sorted({line for lines in lists for line in lines})
+
+
+def judge(body: bytes) -> Verdict:
+    if reason := why_no_file(body):
+        return Verdict(UNREACHABLE, failure_reason=reason)
+    groups = parse(split_lines(body))
+    found = policies(groups, ALL_AGENTS)
+    named = {agent: found[agent] for agent in ARCHIVE_AGENTS if agent in found}
+    judged = list(named.values()) or [followed_by(WILDCARD, found)]
+    status = max((policy.status for policy in judged), key=STRICTNESS.__getitem__)
+    deciding = [policy for policy in judged if policy.status == status]
+    agents = {agent: followed_by(agent, found).status for agent in ALL_AGENTS}
+    stories = {
+        agent: story for agent, policy in named.items() if policy.status == PARTIAL and (story := _barred_story(policy))
+    }
+    blackout = status == BLOCKED or bool(stories)
+    return Verdict(
+        robots_status=status,
+        basis="named" if named else "wildcard" if WILDCARD in found else "none",
+        blackout=blackout,
+        blackout_agents=[a for a in ARCHIVE_AGENTS if blackout and (agents[a] == BLOCKED or a in stories)],
+        nieman_agents=[agent for agent in NIEMAN_AGENTS if agent in found and found[agent].in_force],
+        agents=agents,
+        rule_lines=_merged(policy.rule_lines for policy in deciding),
+        agent_lines=_merged(policy.agent_lines for policy in deciding),
+        exception_lines=_merged(policy.exception_lines for policy in deciding),
+        story_lines=sorted({line for _, line in stories.values()}),
+        notes=[story_note(agent, *story) for agent, story in stories.items()] + notes_on(groups, found),
+    )
