@@ -49,6 +49,14 @@ def domain_of(host: str) -> str:
     return host.removeprefix("www.")
 
 
+def typed_domain(text: str) -> str:
+    """The outlet that a person means by a domain or a URL."""
+    try:
+        return domain_of(read_url(text).host or "")
+    except InputError as error:
+        raise InputError(f"{text.strip()[:80]!r}: {error}") from None
+
+
 def is_public_ip(text: str) -> bool:
     address = ipaddress.ip_address(text)
     if isinstance(address, ipaddress.IPv6Address):

@@ -6,6 +6,11 @@ class PulseError(Exception):
 
     exit_status = 1
 
+    @property
+    def public(self) -> str:
+        """The message as visitors may see it."""
+        return str(self)
+
 
 class InputError(PulseError):
     """A call, setting or input is wrong, and whoever gave it can mend it."""
@@ -15,6 +20,10 @@ class InputError(PulseError):
 
 class StoreError(PulseError):
     """The data folder cannot be read or written."""
+
+    @property
+    def public(self) -> str:
+        return "the data folder could not be read or written"  # the whole message gives the server's paths
 
 
 class SourceError(PulseError):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline import BUNDLED
 from pipeline.errors import StoreError
 from pipeline.listings import SITE_LIST_TAG, Listing
 from pipeline.sources import bundled, site_list
@@ -36,7 +37,7 @@ def test_the_bundled_files_are_as_our_code_writes_them(tmp_path):
     assert sum(listing.in_us for listing in listings) == 885
     bundled.write(listings, tmp_path)
     for name in ("roster.csv", "non_us.csv"):
-        assert (tmp_path / name).read_text("utf-8") == (bundled.FOLDER / name).read_text("utf-8")
+        assert (tmp_path / name).read_text("utf-8") == (BUNDLED / name).read_text("utf-8")
 
 
 @pytest.mark.skipif(not REAL_LIST.exists(), reason="needs a copy of the real site list")

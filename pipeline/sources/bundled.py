@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from pipeline import BUNDLED
 from pipeline.errors import StoreError
 from pipeline.listings import SITE_LIST_TAG, Listing
 
-FOLDER = Path(__file__).resolve().parents[2] / "data"
 _COLUMNS = ("domain", "host", "name", "other_names", "city", "state", "scope", "owner", "handle")
 
 
-def load(folder: Path = FOLDER) -> list[Listing]:
+def load(folder: Path = BUNDLED) -> list[Listing]:
     """What `site_list.parse` gave when the files were written, except that a non-US site's host is its domain."""
     outlets = [_listing(row) for row in read_rows(folder / "roster.csv")]
     abroad = [Listing(row["domain"], row["domain"], in_us=False) for row in read_rows(folder / "non_us.csv")]

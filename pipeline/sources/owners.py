@@ -1,11 +1,12 @@
 """The owners table: which chain owns which paper, and on whose word."""
 
+from pipeline import BUNDLED
 from pipeline.listings import Listing
-from pipeline.sources.bundled import FOLDER, read_rows
+from pipeline.sources.bundled import read_rows
 
 
 def load() -> list[Listing]:
-    return sorted(map(_listing, read_rows(FOLDER / "owners.csv")), key=lambda listing: listing.domain)
+    return sorted(map(_listing, read_rows(BUNDLED / "owners.csv")), key=lambda listing: listing.domain)
 
 
 def _listing(row: dict[str, str]) -> Listing:

@@ -1,0 +1,84 @@
+"""Tables are dataclasses. Parquet schemas, exports, the data package and the docs are all read off their fields.
+
+A field written as `Annotated[type, "description"]` is a public column. The others are for our own use.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import UTC, date, datetime, timedelta
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+
+import pyarrow as pa
+
+Row = TypeVar("Row")
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_ARROW_TYPES = {
+    str: pa.string(),
+    int: pa.int32(),
+    bool: pa.bool_(),
+    date: pa.date32(),
+    datetime: pa.timestamp("ms", "UTC"),
+    list[str]: pa.list_(pa.string()),
+    list[int]: pa.list_(pa.int32()),
+    dict[str, str]: pa.map_(pa.string(), pa.string()),
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Any  # a key of _ARROW_TYPES
+    description: str | None
+
+
+_COLUMNS: dict[type, tuple[Column, ...]] = {}
+
+
+def columns(table: type) -> tuple[Column, ...]:
+    if table not in _COLUMNS:
+        _COLUMNS[table] = _read_columns(table)
+    return _COLUMNS[table]
+
+
+def _read_columns(table: type) -> tuple[Column, ...]:
+    hints = get_type_hints(table, include_extras=True)
+    found = []
+    for field in fields(table):
+        hint = hints[field.name]
+        kind, description = get_args(hint) if get_origin(hint) is Annotated else (hint, None)
+        if isinstance(kind, UnionType):
+            (kind,) = set(get_args(kind)) - {NoneType}
+        found.append(Column(field.name, kind, description))
+    return tuple(found)
+
+
+def public_columns(table: type) -> list[Column]:
+    return [column for column in columns(table) if column.description]
+
+
+def schema(table: type) -> pa.Schema:
+    return pa.schema([(column.name, _ARROW_TYPES[column.kind]) for column in columns(table)])
+
+
+def to_arrow(table: type[Row], rows: Sequence[Row]) -> pa.Table:
+    values = {column.name: [getattr(row, column.name) for row in rows] for column in columns(table)}
+    return pa.Table.from_pydict(values, schema(table))
+
+
+def plain_values(values: pa.Array | pa.ChunkedArray) -> list[Any]:
+    if pa.types.is_timestamp(values.type):
+        # Arrow's own conversion looks the time zone up for each value, which is far slower.
+        counts = values.cast(_ARROW_TYPES[datetime]).cast(pa.int64()).to_pylist()
+        return [None if count is None else _EPOCH + count * _MILLISECOND for count in counts]
+    if pa.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)
+    plain: list[Any] = values.to_pylist()
+    return [dict(pairs) for pairs in plain] if pa.types.is_map(values.type) else plain
+
+
+def from_arrow(table: type[Row], arrow: pa.Table) -> list[Row]:
+    by_column = [plain_values(arrow[column.name]) for column in columns(table)]
+    return [table(*values) for values in zip(*by_column, strict=True)]

@@ -1,0 +1,88 @@
+"""What the Wayback index said: last snapshots, whether the past is visible, and the days with a capture."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import numpy as np
+import pandas as pd
+
+from pipeline.derive.stretches import Bracket, brackets, in_order, latest, turns, values
+from pipeline.records import CAPTURE_DAYS
+from pipeline.sources.cdx import FIRST_DAY, NO_CAPTURES, VISIBLE
+from pipeline.tables import HIDDEN, HIDING, RESTORED, Change
+
+SNAPSHOT_COLUMNS = ["domain", "at", "access", "last_snapshot_at"]
+CAPTURE_COLUMNS = ["domain", "at", "month", "days"]
+SEARCH_COLUMNS = ["domain", "at", "target", "since", "error"]
+
+
+@dataclass(frozen=True)
+class Answers:
+    last_snapshots: dict[str, datetime | None]
+    access: dict[str, str]
+    access_began: dict[str, Bracket]
+    changes: list[Change]
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    days_by_month: list[int]
+    known_until: date  # the newest day with a capture, else the day last asked
+
+
+def _changes(answers: pd.DataFrame) -> list[Change]:
+    # "Restricted" does not say whether the captures are hidden, so it is compared with nothing.
+    rows = answers[answers["access"] != "restricted"]
+    rows = rows.assign(hidden=rows["access"].isin(HIDING))
+    changed = turns(rows, "hidden")
+    names = ("domain", "at", "access")
+    pairs = zip(values(rows, changed - 1, *names), values(rows, changed, *names), strict=True)
+    return [
+        Change(domain, at, HIDDEN if after in HIDING else RESTORED, before, after, None, None, before_at)
+        for (domain, before_at, before), (_, at, after) in pairs
+    ]
+
+
+def read_answers(snapshots: pd.DataFrame) -> Answers:
+    answers = in_order(snapshots[snapshots["access"].notna()])
+    listed = answers[answers["access"].isin((VISIBLE, NO_CAPTURES))]
+    return Answers(
+        last_snapshots={domain: moment for domain, (moment,) in latest(listed, "last_snapshot_at").items()},
+        access={domain: access for domain, (access,) in latest(answers, "access").items()},
+        access_began=brackets(answers, "access"),
+        changes=_changes(answers),
+    )
+
+
+def month_number(day: date) -> int:
+    return (day.year - FIRST_DAY.year) * 12 + day.month - 1
+
+
+def month_at(number: int) -> date:
+    return date(FIRST_DAY.year + number // 12, number % 12 + 1, 1)
+
+
+def _saved(masks: list[int], asked: date) -> Saved:
+    masks = masks[: month_number(asked) + 1]
+    newest = max((number for number, mask in enumerate(masks) if mask), default=None)
+    until = asked if newest is None else month_at(newest).replace(day=masks[newest].bit_length())
+    return Saved([mask.bit_count() for mask in masks], until)
+
+
+def read_saved(captures: pd.DataFrame, searches: pd.DataFrame) -> dict[str, Saved]:
+    finished = searches[(searches["target"] == CAPTURE_DAYS) & searches["error"].isna()]
+    asked = {domain: at.date() for domain, (at,) in latest(in_order(finished), "at").items()}
+    width = month_number(max(asked.values(), default=FIRST_DAY)) + 1
+    months = (captures["month"].dt.year - FIRST_DAY.year) * 12 + captures["month"].dt.month - 1
+    captures, months = captures[months < width], months[months < width]
+    # The last row of the grid stays empty, for the outlets with no capture at all.
+    row_of = {domain: row for row, domain in enumerate(captures["domain"].cat.categories)}
+    grid = np.zeros((len(row_of) + 1, width), "int32")
+    np.bitwise_or.at(grid, (captures["domain"].cat.codes.to_numpy(), months.to_numpy()), captures["days"].to_numpy())
+    return {domain: _saved(grid[row_of.get(domain, -1)].tolist(), day) for domain, day in asked.items()}
+
+
+def finished_searches(searches: pd.DataFrame) -> set[tuple[str, str, datetime]]:
+    """Domain, target and `since` of each search for a start that needs no repeating."""
+    rows = searches[searches["since"].notna() & searches["error"].isna()]
+    return set(values(rows, np.arange(len(rows)), "domain", "target", "since"))

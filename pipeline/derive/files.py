@@ -1,0 +1,117 @@
+"""What the copies of robots.txt say: each outlet's latest state, its brackets, versions and changes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.columns import from_arrow, schema
+from pipeline.derive.stretches import Bracket, brackets, ends, in_order, latest, starts, turns, values
+from pipeline.records import BLACKOUT_START, CRAWLER_START, LIVE
+from pipeline.robots.agents import CRAWLER
+from pipeline.robots.verdict import Verdict
+from pipeline.tables import BEGAN, LIFTED, STATUS_CHANGED, Change, Version
+
+COLUMNS = ["domain", "at", "source", "url", "sha256", "failure_reason"]
+_TARGETS = (BLACKOUT_START, CRAWLER_START)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    at: datetime
+    failure_reason: str | None
+    fail_streak: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    at: datetime
+    url: str
+    sha256: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Files:
+    checks: dict[str, Check]
+    readings: dict[str, Reading]
+    brackets: dict[str, dict[str, Bracket]]  # by target and domain, from every copy
+    own_brackets: dict[str, dict[str, Bracket]]  # the same from our own probes alone
+    changes: list[Change]
+    versions: pa.Table
+
+
+def _with_verdicts(rows: pd.DataFrame, verdicts: pa.Table) -> pd.DataFrame:
+    """Adds `verdict` (a row of `verdicts`), `read`, `status` and a flag for each target."""
+    hashes = pa.array(rows["sha256"].cat.categories, pa.string())
+    of_body = pc.index_in(hashes, verdicts["sha256"]).fill_null(-1).to_numpy()
+    # Position -1 means no verdict, and picks the filler appended to each array.
+    position = np.append(of_body, -1).astype("int32")[rows["sha256"].cat.codes]
+    agents = verdicts["blackout_agents"].combine_chunks()
+    crawler = np.zeros(verdicts.num_rows + 1, bool)
+    crawler[pc.list_parent_indices(agents).filter(pc.equal(agents.flatten(), CRAWLER)).to_numpy()] = True
+    status = pd.Categorical([*verdicts["robots_status"].to_pylist(), "unreachable"]).take(position)
+    blackout = np.append(verdicts["blackout"].fill_null(False).to_numpy(), False)
+    flags = {BLACKOUT_START: blackout[position], CRAWLER_START: crawler[position]}
+    rows = rows.assign(verdict=position, status=status, read=status != "unreachable", **flags)
+    lost = (position < 0) & rows["sha256"].notna()  # such a body proves nothing either way, and `verify` names it
+    return rows[~lost] if lost.any() else rows
+
+
+def _checks(own: pd.DataFrame, verdicts: pa.Table) -> dict[str, Check]:
+    lengths = ends(own, "read") - starts(own, "read") + 1
+    streaks = lengths[np.searchsorted(ends(own, "read"), ends(own))].tolist()
+    checks = {}
+    last_rows = latest(own, "at", "failure_reason", "read", "verdict")
+    for (domain, (at, reason, read, verdict)), streak in zip(last_rows.items(), streaks, strict=True):
+        # A body with no reason of its own was a file by the rules of its day, and is none by today's.
+        why = None if read else reason or verdicts["failure_reason"][verdict].as_py()
+        checks[domain] = Check(at, why, 0 if read else streak)
+    return checks
+
+
+def _readings(own_read: pd.DataFrame, verdicts: pa.Table) -> dict[str, Reading]:
+    last_rows = latest(own_read, "at", "url", "sha256")
+    judged = from_arrow(Verdict, verdicts.take(own_read["verdict"].to_numpy()[ends(own_read)]))
+    return {
+        domain: Reading(at, url, sha256, verdict)
+        for (domain, (at, url, sha256)), verdict in zip(last_rows.items(), judged, strict=True)
+    }
+
+
+def _changes(own_read: pd.DataFrame) -> list[Change]:
+    changed = turns(own_read, "status", BLACKOUT_START)
+    names = ("domain", "at", "status", "sha256", BLACKOUT_START)
+    pairs = zip(values(own_read, changed - 1, *names), values(own_read, changed, *names), strict=True)
+    changes = []
+    for (domain, before_at, before, before_sha256, was), (_, at, after, after_sha256, now) in pairs:
+        kind = STATUS_CHANGED if was == now else BEGAN if now else LIFTED
+        changes.append(Change(domain, at, kind, before, after, before_sha256, after_sha256, before_at))
+    return changes
+
+
+def _versions(copies: pd.DataFrame) -> pa.Table:
+    first, last = copies.take(starts(copies, "sha256")), copies.take(ends(copies, "sha256"))
+    parts = [first[name] for name in ("domain", "sha256", "status", BLACKOUT_START)]
+    parts += [end[name] for end in (first, last) for name in ("at", "source", "url")]
+    layout = schema(Version)
+    return pa.table([pa.array(part).cast(kind) for part, kind in zip(parts, layout.types, strict=True)], schema=layout)
+
+
+def read_files(observations: pd.DataFrame, verdicts: pa.Table) -> Files:
+    rows = _with_verdicts(in_order(observations), verdicts)
+    is_own = rows["source"] == LIVE
+    checks = _checks(rows.loc[is_own, ["domain", "at", "failure_reason", "read", "verdict"]], verdicts)
+    rows = rows[rows["read"]]
+    own = rows[rows["source"] == LIVE]
+    return Files(
+        checks=checks,
+        readings=_readings(own, verdicts),
+        brackets={target: brackets(rows, target) for target in _TARGETS},
+        own_brackets={target: brackets(own, target) for target in _TARGETS},
+        changes=_changes(own),
+        versions=_versions(rows),
+    )

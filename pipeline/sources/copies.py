@@ -1,0 +1,27 @@
+"""Past copies of a robots.txt, whichever witness holds them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+NOT_REPLAYED = "not_replayed"  # the witness cannot show this capture, or showed another in its place
+UNAVAILABLE = "unavailable"  # the witness had a fault, which may pass
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """An entry in a witness's list. It is evidence only once its body has been read."""
+
+    at: datetime
+    url: str
+    digest: str  # equal digests mean equal bodies
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    http_status: int | None
+    body: bytes = b""
+    failure_reason: str | None = None
+
+
+def between(moment: datetime, after: datetime | None, before: datetime) -> bool:
+    return moment < before and (after is None or moment > after)

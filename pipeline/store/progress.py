@@ -1,0 +1,40 @@
+"""How far the present run has come, for pages that may be in another process."""
+
+import contextlib
+import json
+import time
+from dataclasses import asdict, dataclass
+
+from pipeline.errors import StoreError
+from pipeline.store.folder import Store
+
+# A run rewrites the file every second. Asking its lock instead could turn away a run that is just starting.
+_DEAD_AFTER = 10
+
+
+@dataclass(frozen=True)
+class Progress:
+    kind: str  # of run
+    stage: str
+    done: int = 0
+    total: int = 0
+    seconds_left: float | None = None
+
+
+def write_progress(store: Store, progress: Progress | None) -> None:
+    path = store.path / "progress.json"
+    with contextlib.suppress(StoreError, OSError):  # a full disk is for the run itself to report
+        if progress:
+            with store.replacing(path) as scratch:
+                scratch.write_text(json.dumps(asdict(progress)))
+        else:
+            path.unlink(missing_ok=True)
+
+
+def read_progress(store: Store) -> Progress | None:
+    path = store.path / "progress.json"
+    try:
+        alive = time.time() - path.stat().st_mtime < _DEAD_AFTER
+        return Progress(**json.loads(path.read_bytes())) if alive else None
+    except (OSError, ValueError, TypeError):
+        return None
