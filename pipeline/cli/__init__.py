@@ -1,0 +1,31 @@
+"""The command line. Each command imports what it needs when it runs, so that `classify` and `--help` start at once."""
+
+import os
+import sys
+
+import typer
+
+from pipeline.cli import inspect, roster, run, serve
+from pipeline.cli.common import warn
+from pipeline.errors import PulseError
+
+app = typer.Typer(
+    help="Which US news outlets ask the Internet Archive to stay out, since when, and the lines that say so.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (serve.serve, serve.demo, run.refresh, inspect.classify, inspect.export, inspect.check, run.verify):
+    app.command()(command)
+app.add_typer(roster.app, name="roster")
+
+
+def main() -> None:
+    try:
+        app(prog_name="ia-blackout-pulse")
+    except PulseError as error:
+        warn(f"error: {error}")
+        sys.exit(error.exit_status)
+    except BrokenPipeError:  # as under `| head`
+        os._exit(0)

@@ -1,0 +1,41 @@
+"""What the commands share."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.errors import InputError, StoreError
+from pipeline.text import printable
+
+if TYPE_CHECKING:
+    from pipeline.settings import Settings
+    from pipeline.store.folder import Store
+
+
+def say(text: str) -> None:
+    """Other people's text must not be able to drive the terminal."""
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    """At most one byte past `limit`, which is enough to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def open_store(must_exist: bool = False) -> tuple["Settings", "Store"]:
+    from pipeline.settings import load_settings
+    from pipeline.store.folder import Store
+
+    settings = load_settings()
+    store = Store(settings.data_dir)
+    if must_exist and not store.exists:
+        raise StoreError(f"there is no store in {store.path}: run `ia-blackout-pulse refresh`, or set PULSE_DATA_DIR")
+    return settings, store

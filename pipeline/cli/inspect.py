@@ -1,0 +1,131 @@
+"""`classify`, `export` and `check`: the commands that change nothing."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pipeline.cli.common import open_store, read_file, say, warn
+from pipeline.errors import InputError, PulseError
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_DATE_SPELLINGS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"]
+
+
+def classify(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)], as_json: Json = False
+) -> None:
+    """Judge local robots.txt files."""
+    from pipeline.robots.parse import MAX_BYTES
+    from pipeline.robots.verdict import judge
+
+    unread = False
+    for path in files:
+        try:
+            verdict = judge(read_file(path, MAX_BYTES))
+        except InputError as error:
+            warn(f"error: {error}")
+            unread = True
+            continue
+        if as_json:
+            print(json.dumps({"file": str(path), **asdict(verdict)}))
+        else:
+            from pipeline.publish.words import describe
+
+            say(f"{path}: " + "\n  ".join(describe(verdict)))
+    if unread:
+        raise typer.Exit(InputError.exit_status)
+
+
+def _end_of_day(text: str) -> datetime:
+    """Day and month in figures are refused unless the year leads: 03/04/2026 could be either."""
+    tidy = " ".join(text.replace(",", " ").replace(".", " ").split())
+    for spelling in _DATE_SPELLINGS:
+        try:
+            return datetime.strptime(tidy, spelling).replace(tzinfo=UTC) + timedelta(days=1)
+        except (ValueError, OverflowError):
+            continue
+    raise InputError(f"--as-of {text!r} is no date, or could be read two ways: write it as 2026-05-20")
+
+
+def _write(pieces: Iterable[bytes], output: Path | None) -> None:
+    if output is None:
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.flush()
+        return
+    # Beside the target and then renamed, so that a failure leaves an earlier export whole. A device has no such file.
+    is_device = output.exists() and not output.is_file()
+    target = output if is_device else output.resolve()
+    scratch = target if is_device else target.with_name(f".{target.name}.partial")
+    try:
+        with scratch.open("wb") as file:
+            file.writelines(pieces)
+        if not is_device:
+            scratch.replace(target)
+    except OSError as error:
+        raise PulseError(f"cannot write {output}: {error.strerror}") from None
+    finally:
+        if not is_device and scratch.is_file():
+            scratch.unlink()
+
+
+def export(
+    table: Annotated[
+        Literal["outlets", "observations", "changes", "runs"], typer.Option(case_sensitive=False)
+    ] = "outlets",
+    form: Annotated[Literal["csv", "json"], typer.Option("--format", case_sensitive=False)] = "csv",
+    status: Annotated[
+        list[str] | None, typer.Option(metavar="S", help="Only outlets of this status. Repeatable.")
+    ] = None,
+    blackout: Annotated[bool, typer.Option("--blackout", help="Only outlets in blackout.")] = False,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Use only what was recorded by the end of this UTC day.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")] = None,
+) -> None:
+    """Write a table, to standard output by default."""
+    from pipeline.publish import exports
+    from pipeline.publish.filters import Filters
+    from pipeline.publish.view import View
+    from pipeline.rebuild import derive_from
+    from pipeline.tables import EXPORTED
+
+    filters = Filters.parse([("status", value) for value in status or ()] + [("blackout", "true")] * blackout, ())
+    if filters and table == "runs":
+        raise InputError("--status and --blackout choose outlets, and the runs table has none")
+    until = None if as_of is None else _end_of_day(as_of)
+    _, store = open_store(must_exist=True)
+    view = View(store, derive_from(store, until)[0])
+    if until and not view.outlets:
+        warn(f"Nothing had been recorded by the end of {as_of}.")
+    batches = (
+        exports.observations(store, until)
+        if table == "observations"
+        else exports.in_batches(getattr(view.tables, table))
+    )
+    if filters:
+        chosen = {outlet.domain for outlet in view.select(filters)}
+        batches = ([row for row in batch if row.domain in chosen] for batch in batches)
+    _write(exports.export(form, EXPORTED[table], batches, view.tables.generated_at, store.fictional), output)
+
+
+def check(
+    url: Annotated[str, typer.Argument(metavar="URL")],
+    as_json: Json = False,
+    wayback: Annotated[bool, typer.Option(help="Ask the Wayback index what it holds of the page.")] = True,
+) -> None:
+    """Say whether each Archive agent may fetch a page, by which line and since when."""
+    from pipeline.check import check_page
+    from pipeline.cli.page_report import as_record, as_text, holdings
+    from pipeline.publish.view import View
+    from pipeline.store.published import read_tables
+
+    settings, store = open_store(must_exist=True)
+    page = check_page(View(store, read_tables(store)[1]), url)
+    held = holdings(settings, page.url) if wayback and not store.fictional else None
+    say(json.dumps(as_record(page, held, store.fictional)) if as_json else as_text(page, held, store.fictional))

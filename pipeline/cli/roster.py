@@ -1,0 +1,72 @@
+"""`roster add`, `roster remove` and `roster bundle`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline import BUNDLED
+from pipeline.cli.common import open_store, read_file, say
+from pipeline.errors import InputError, SourceError
+
+app = typer.Typer(help="Add and remove outlets.", no_args_is_help=True, rich_markup_mode=None)
+_SITE_LIST_BYTES = 16 * 1024 * 1024
+
+
+@app.command()
+def add(file: Annotated[Path, typer.Argument(metavar="FILE", readable=False)]) -> None:
+    """Add the outlets in a CSV or TSV file, which needs a url, website or domain column."""
+    from pipeline import roster
+    from pipeline.sources import operator_file
+
+    settings, store = open_store()
+    rows = operator_file.parse(read_file(file, operator_file.MAX_BYTES))
+    roster.seed(store, settings.roster_sources)
+    report = roster.add_outlets(store, rows)
+    told = [(row, "added") for row in report.added] + [(row, "already known") for row in report.known]
+    for row, outcome in sorted(
+        told + [(row, f"refused: {why}") for row, why in report.refused], key=lambda pair: pair[0].line
+    ):
+        say(f"line {row.line}: {row.listing.domain if row.listing else repr(row.text[:80])} {outcome}")
+    say(f"{len(report.added):,} added, {len(report.known):,} already known, {len(report.refused):,} refused.")
+    if report.refused and not told:
+        raise InputError("no row could be used")
+
+
+@app.command()
+def remove(domain: Annotated[str, typer.Argument(metavar="DOMAIN")]) -> None:
+    """Take an outlet off the roster, whatever the sources list. Its history is kept."""
+    from pipeline import roster
+    from pipeline.addresses import typed_domain
+
+    settings, store = open_store()
+    domain = typed_domain(domain)
+    if not store.exists and domain not in roster.bundled_domains(settings.roster_sources):
+        raise InputError(f"{domain} is not on the roster")
+    roster.seed(store, settings.roster_sources)
+    roster.remove_outlet(store, domain)
+    say(f"{domain} is off the roster, and its history is kept. `roster add` brings it back.")
+
+
+@app.command()
+def bundle(
+    sites_csv: Annotated[Path | None, typer.Argument(metavar="[SITES_CSV]", readable=False)] = None,
+    folder: Annotated[Path, typer.Option(metavar="DIR", show_default=False, help="Where to write.")] = BUNDLED,
+) -> None:
+    """For maintainers: rebuild data/roster.csv from the site list, which is fetched if no file is given."""
+    from pipeline.settings import load_settings
+    from pipeline.sources import bundled, site_list
+    from pipeline.sources.http import Client
+
+    if sites_csv:
+        body = read_file(sites_csv, _SITE_LIST_BYTES)
+        if len(body) > _SITE_LIST_BYTES:
+            raise InputError(f"{sites_csv} is larger than 16 MiB")
+    else:
+        reply = Client(load_settings()).get(site_list.URL, _SITE_LIST_BYTES)
+        if not reply.ok:
+            raise SourceError(f"the site list could not be fetched ({reply.problem})")
+        body = reply.body
+    listings = site_list.parse(body)
+    bundled.write(listings, folder)
+    say(f"Wrote {sum(listing.in_us for listing in listings):,} US outlets to {folder / 'roster.csv'}.")

@@ -1,0 +1,69 @@
+"""`refresh` and `verify`."""
+
+import os
+import signal
+import threading
+from typing import Annotated
+
+import typer
+
+from pipeline.cli.common import open_store, say, warn
+
+_STOP_WITHIN = 4  # seconds. The store survives a kill, so a slow stop is cut short.
+
+
+def _stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+
+    def stop_soon() -> None:
+        stop.set()
+        threading.Event().wait(_STOP_WITHIN)
+        os._exit(1)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # On a thread of its own: the handler may have interrupted code that holds the event's lock.
+        signal.signal(number, lambda *_: threading.Thread(target=stop_soon, daemon=True).start())
+    return stop
+
+
+def refresh(
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="DOMAIN_OR_SHA256", help="Check just this outlet, or those that served this file. Repeatable."
+        ),
+    ] = None,
+) -> None:
+    """Make one run, or finish the one that is unfinished."""
+    stop = _stop_on_signals()
+    from pipeline.cli.progress import progress_bar
+    from pipeline.records import OK
+    from pipeline.run import refresh as run
+    from pipeline.run.report import summary
+
+    settings, store = open_store()
+    with progress_bar() as listener:
+        outcome = run.refresh(store, settings, only or (), stop, listener)
+    if outcome.status != OK:
+        warn(summary(outcome))
+        raise typer.Exit(1)
+    say(summary(outcome))
+
+
+def verify(
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="First derive the tables again from the log.")] = False,
+) -> None:
+    """Check every body against its hash, and every verdict against its body."""
+    from pipeline import verify as checks
+
+    _, store = open_store(must_exist=True)
+    if rebuild:
+        checks.rebuild(store)
+    found = checks.verify(store)
+    for _, problem in found.problems:
+        say(problem)
+    for affected in dict.fromkeys(affected for affected, _ in found.problems):
+        say(checks.REMEDIES[affected])
+    if found.problems:
+        raise typer.Exit(1)
+    say(f"All is well. Log files: {found.log_files:,}. Bodies: {found.bodies:,}. Verdicts: {found.verdicts:,}.")

@@ -1,0 +1,78 @@
+"""The headline figures for any set of outlets."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from pipeline.publish import words
+from pipeline.robots.agents import CRAWLER
+from pipeline.tables import STATUSES, Outlet
+
+
+@dataclass(frozen=True)
+class Tally:
+    outlets: int
+    statuses: dict[str, int]
+    read: int  # those whose blackout is known, one way or the other
+    blackout: int
+    crawler: int
+    carried: int
+    carried_blackout: int
+    general_only: int
+    stories_only: int
+    checked_at: datetime | None
+
+    @classmethod
+    def of(cls, outlets: Sequence[Outlet]) -> Self:
+        statuses = Counter([outlet.robots_status for outlet in outlets])
+        read = [outlet for outlet in outlets if outlet.blackout is not None]
+        dark = [outlet for outlet in read if outlet.blackout]
+        return cls(
+            outlets=len(outlets),
+            statuses={status: statuses[status] for status in STATUSES},
+            read=len(read),
+            blackout=len(dark),
+            crawler=sum(CRAWLER in outlet.blackout_agents for outlet in dark),
+            carried=sum(outlet.fail_streak > 0 for outlet in read),
+            carried_blackout=sum(outlet.fail_streak > 0 for outlet in dark),
+            general_only=sum(outlet.robots_status == "partial" and outlet.basis == "wildcard" for outlet in read),
+            stories_only=sum(outlet.robots_status == "partial" for outlet in dark),
+            checked_at=max((outlet.checked_at for outlet in read if outlet.checked_at), default=None),
+        )
+
+    @property
+    def unknown(self) -> int:
+        return self.outlets - self.read
+
+    @property
+    def finding(self) -> str:
+        if self.checked_at is None:
+            return "No robots.txt has been read for these outlets, so there is no count."
+        return (
+            f"{self.blackout:,} of the {words.count(self.read, 'outlet')} whose robots.txt we read "
+            f"ask{'s' * (self.blackout == 1)} the Internet Archive to stay out, as of {words.day(self.checked_at)}."
+        )
+
+    @property
+    def crawler_share(self) -> str:
+        if not self.blackout:
+            return ""
+        return f"{self.crawler:,} of them shut{'s' * (self.crawler == 1)} out {CRAWLER}, the name it crawls under."
+
+    @property
+    def headline(self) -> str:
+        return f"{self.finding} {self.crawler_share}".strip()
+
+    @property
+    def caveats(self) -> str:
+        said = []
+        if self.carried:
+            said.append(
+                f"Carried over from an earlier check: {words.count(self.carried, 'verdict')}, "
+                f"{self.carried_blackout:,} of them in blackout."
+            )
+        if self.read and self.unknown:
+            said.append(f"Left out for want of a recent file: {words.count(self.unknown, 'outlet')}.")
+        return " ".join(said)

@@ -1,0 +1,85 @@
+"""One set of published tables, indexed for reading."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pyarrow.compute as pc
+
+from pipeline.columns import from_arrow
+from pipeline.publish.filters import Filters, searchable
+from pipeline.publish.tally import Tally
+from pipeline.store.bodies import read_body
+from pipeline.store.folder import Store
+from pipeline.tables import Change, Outlet, Tables, Version
+
+Result = TypeVar("Result")
+_MOST_REMEMBERED = 64
+
+
+class View:
+    def __init__(self, store: Store, tables: Tables) -> None:
+        self._store, self.tables = store, tables
+        self.fictional = store.fictional
+        self.outlets = tables.outlets
+        self.listed = {outlet.domain: outlet for outlet in tables.outlets}
+        self.ever_listed = {outlet.domain: outlet for outlet in tables.former_outlets} | self.listed
+        self._remembered: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """A cache that ends with these tables. Visitors choose the keys, so it is bounded."""
+        try:
+            result: Result = self._remembered[key]
+        except KeyError:
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                self._remembered = {}
+            result = self._remembered[key] = work()
+        return result
+
+    @cached_property
+    def owners(self) -> set[str]:
+        return {outlet.owner for outlet in self.outlets if outlet.owner}
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [searchable(outlet) for outlet in self.outlets]
+
+    def positions(self, filters: Filters) -> list[int]:
+        return self.remember(("positions", filters), lambda: filters.positions(self.outlets, lambda: self._texts))
+
+    def select(self, filters: Filters) -> list[Outlet]:
+        return [self.outlets[position] for position in self.positions(filters)]
+
+    def tally(self, filters: Filters | None = None) -> Tally:
+        chosen = filters or Filters()
+        return self.remember(("tally", chosen), lambda: Tally.of(self.select(chosen)))
+
+    @cached_property
+    def _version_rows(self) -> dict[str, tuple[int, int]]:
+        """Where each outlet's versions start, and how many there are. They lie together."""
+        rows, start = {}, 0
+        for entry in pc.value_counts(self.tables.versions["domain"]).to_pylist():
+            rows[entry["values"]] = (start, entry["counts"])
+            start += entry["counts"]
+        return rows
+
+    def versions(self, domain: str) -> list[Version]:
+        """Oldest first."""
+        return from_arrow(Version, self.tables.versions.slice(*self._version_rows.get(domain, (0, 0))))
+
+    @cached_property
+    def _changes(self) -> dict[str, list[Change]]:
+        by_domain = defaultdict(list)
+        for change in self.tables.changes:
+            by_domain[change.domain].append(change)
+        return by_domain
+
+    def changes(self, domain: str) -> list[Change]:
+        return self._changes.get(domain, [])
+
+    def name(self, domain: str) -> str:
+        return self.ever_listed[domain].name if domain in self.ever_listed else domain
+
+    def body(self, sha256: str | None) -> bytes | None:
+        return read_body(self._store, sha256 or "")

@@ -1,0 +1,76 @@
+"""The search of the past for one outlet in blackout: when it began, and what was saved."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from itertools import tee
+
+from pipeline import clock
+from pipeline.clock import WEEK
+from pipeline.derive.stretches import Bracket
+from pipeline.errors import SourceError
+from pipeline.records import CAPTURE_DAYS, NEWS_HOMEPAGES, WAYBACK, CaptureMonth, Search
+from pipeline.run.search import find_start
+from pipeline.run.witness import Copies, Witness
+from pipeline.sources import cdx, news_homepages, wayback
+from pipeline.sources.archive import Archive
+from pipeline.sources.copies import Capture, between
+
+
+def _is_narrow(bracket: Bracket) -> bool:
+    return bracket.after is not None and bracket.by - bracket.after <= WEEK
+
+
+class StartSearch:
+    def __init__(self, archive: Archive, copies: Copies, handle: str | None) -> None:
+        self._archive, self._copies, self._handle = archive, copies, handle
+        self._listings: dict[tuple[str, Bracket], Iterator[list[Capture]]] = {}
+        self._withheld = False
+
+    def _batches(self, source: str, gap: Bracket) -> Iterator[list[Capture]]:
+        """The search for the crawler's start mostly covers the same period, and reuses the list."""
+        if source == WAYBACK:
+            fresh = wayback.captures(self._archive, self._copies.domain, gap.after, gap.by)
+        else:
+            fresh = news_homepages.captures(self._archive, self._handle or "", gap.after, gap.by)
+        self._listings[source, gap], batches = tee(self._listings.get((source, gap), fresh))
+        return batches
+
+    def _narrow(self, source: str, target: str, gap: Bracket) -> tuple[Bracket, str | None]:
+        """The gap that is left, and why this witness should be asked again."""
+        fetch = wayback.fetch if source == WAYBACK else news_homepages.fetch
+        witness = Witness(self._copies, source, target, partial(fetch, self._archive))
+        try:
+            without, first = find_start(self._batches(source, gap), witness)
+        except cdx.Withheld:
+            self._withheld = True
+            return gap, None
+        except SourceError as error:
+            del self._listings[source, gap]  # a list that broke off would look complete
+            return gap, str(error)
+        for end in filter(None, (without, first)):
+            witness.keep(end)
+        left = Bracket(without.at if without else gap.after, first.at if first else gap.by)
+        waiting = any(between(capture.at, left.after, left.by) for capture in witness.postponed)
+        return left, f"{source} could not show a copy inside the bracket" if waiting else None
+
+    def run(self, target: str, own: Bracket) -> Search:
+        gap, error = (own, None) if self._withheld else self._narrow(WAYBACK, target, own)
+        if self._handle and (error or not _is_narrow(gap)):
+            narrower, second_error = self._narrow(NEWS_HOMEPAGES, target, gap)
+            # A second witness that dates it within a week makes up for the first.
+            error = second_error or (None if narrower != gap and _is_narrow(narrower) else error)
+        return Search(self._copies.domain, clock.now(), target, own.by, error)
+
+
+def ask_capture_days(archive: Archive, domain: str, since: date) -> list[CaptureMonth | Search]:
+    try:
+        days = cdx.capture_days(archive, domain, since)
+    except SourceError as error:
+        return [Search(domain, clock.now(), CAPTURE_DAYS, None, str(error))]
+    masks: dict[date, int] = defaultdict(int)
+    for day in days:
+        masks[day.replace(day=1)] |= 1 << (day.day - 1)
+    at = clock.now()
+    return [*(CaptureMonth(domain, at, *month) for month in masks.items()), Search(domain, at, CAPTURE_DAYS, None)]

@@ -1,0 +1,93 @@
+"""A run's rows in the `runs` table, and the choice between resuming and starting anew."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import pyarrow.compute as pc
+
+from pipeline import clock
+from pipeline.derive.weeks import is_this_week, is_unfinished, latest_weekly
+from pipeline.records import (
+    HISTORY_STAGE,
+    LIVE,
+    ROBOTS_STAGE,
+    SNAPSHOT_STAGE,
+    WEEKLY,
+    Observation,
+    Run,
+    Search,
+    Snapshot,
+)
+from pipeline.run.journal import Journal
+from pipeline.store import log
+from pipeline.store.folder import Store
+
+
+def _counts(journal: Journal) -> dict[str, tuple[int, int]]:
+    """Attempts and failures of each stage. They are counted from the log, so a resumed run counts nothing twice."""
+    probes = journal.table(Observation, pc.field("source") == LIVE)
+    snapshots = journal.table(Snapshot)
+    searches = {(row["domain"], row["target"]): row["error"] for row in journal.table(Search).to_pylist()}
+    return {
+        ROBOTS_STAGE: (probes.num_rows, probes["sha256"].null_count),
+        SNAPSHOT_STAGE: (snapshots.num_rows, snapshots["access"].null_count),
+        HISTORY_STAGE: (len(searches), sum(error is not None for error in searches.values())),
+    }
+
+
+class Ledger:
+    def __init__(self, store: Store, rows: list[Run]) -> None:
+        self._store = store
+        self.rows = {row.source: row for row in rows}
+        self.run_id, self.kind, self.started_at = rows[0].run_id, rows[0].kind, rows[0].started_at
+        self.journal = Journal(store, self.run_id)
+        self.unanswered: list[str] = []  # snapshot questions that left no record
+
+    @classmethod
+    def open(cls, store: Store, kind: str, sources: list[str]) -> Self:
+        """A weekly run that began this week and has work left is resumed. An older one is closed."""
+        now = clock.now()
+        rows = latest_weekly(log.read_records(store, Run)) if kind == WEEKLY else []
+        if is_unfinished(rows) and is_this_week(rows, now):
+            ledger = cls(store, rows)
+        else:
+            if is_unfinished(rows):
+                cls(store, rows).end_unfinished(resumable=False, error_msg="closed unfinished when a new week began")
+            ledger = cls(store, [Run(log.new_id(now), sources[0], kind, now)])
+        for source in sources:
+            if source not in ledger.rows or ledger.rows[source].resumable:
+                ledger.rows[source] = Run(ledger.run_id, source, kind, ledger.started_at)
+        for source in ledger.rows.keys() - sources:  # turned off since the run began
+            ledger.note(source, resumable=False)
+        ledger.save()
+        return ledger
+
+    def is_open(self, source: str) -> bool:
+        return self.rows[source].resumable
+
+    def note(self, source: str, **changes: Any) -> None:
+        self.rows[source] = replace(self.rows[source], **changes)
+
+    def finish(self, source: str, status: str, error_msg: str | None = None) -> None:
+        self.count()
+        self.note(source, status=status, error_msg=error_msg, finished_at=clock.now(), resumable=False)
+        self.save()
+
+    def end_unfinished(self, **changes: Any) -> None:
+        self.count()
+        for source, row in self.rows.items():
+            if row.resumable:
+                self.note(source, finished_at=row.finished_at or clock.now(), **changes)
+        self.save()
+
+    def count(self) -> None:
+        """Saves the journal first: a stage must never be marked as done before its work is on disk."""
+        self.journal.save()
+        for stage, (attempted, failed) in _counts(self.journal).items():
+            if self.is_open(stage):
+                silent = len(self.unanswered) if stage == SNAPSHOT_STAGE else 0
+                self.note(stage, attempted=attempted + silent, succeeded=attempted - failed, failed=failed + silent)
+
+    def save(self) -> None:
+        self.count()
+        log.write_records(self._store, Run, self.run_id, list(self.rows.values()))

@@ -1,0 +1,60 @@
+"""A weekly run's first stage: ask each roster source for its list."""
+
+from functools import partial
+
+from pipeline import roster
+from pipeline.errors import SourceError
+from pipeline.listings import LOCAL_NEWS, NIEMAN, OWNERS, SITE_LIST
+from pipeline.records import FAILED, OK
+from pipeline.run.context import Context
+from pipeline.sources import local_news, nieman, owners, site_list
+from pipeline.sources.http import Client, Reply
+from pipeline.store.folder import Store
+
+_MAX_BYTES = 16 * 1024 * 1024
+_REMOTE = {
+    SITE_LIST: (site_list.URL, site_list.parse),
+    NIEMAN: (nieman.URL, nieman.parse),
+    LOCAL_NEWS: (local_news.URL, local_news.parse),
+}
+
+
+def remote_sources(chosen: tuple[str, ...]) -> list[str]:
+    return [source for source in _REMOTE if source in chosen]
+
+
+def _apply_choice(store: Store, chosen: tuple[str, ...]) -> None:
+    """Takes up this version's owners table, and drops the lists of sources that are turned off."""
+    for source in _REMOTE.keys() - chosen:
+        roster.set_list(store, source, [])
+    roster.set_list(store, OWNERS, owners.load() if OWNERS in chosen else [])
+
+
+def _take_list(store: Store, source: str, reply: Reply) -> int:
+    """The number of US outlets listed. On a SourceError the last good list stays."""
+    if not reply.ok:
+        raise SourceError(f"could not be fetched ({reply.problem})")
+    listings = _REMOTE[source][1](reply.body)
+    roster.accept_list(store, source, listings)
+    return sum(listing.in_us for listing in listings)
+
+
+def update_lists(run: Context, silent: list[str]) -> None:
+    """Adds to `silent` the sources that gave no reply at all, which may be our own outage."""
+    _apply_choice(run.store, run.settings.roster_sources)
+    for source in filter(run.ledger.is_open, remote_sources(run.settings.roster_sources)):
+        reply = run.overseer.call(partial(run.client.get, _REMOTE[source][0], _MAX_BYTES))
+        if reply.status is None:
+            silent.append(source)
+        try:
+            count = _take_list(run.store, source, reply)
+        except SourceError as error:
+            run.ledger.finish(source, FAILED, f"{error}; the last good list stays")
+        else:
+            run.ledger.note(source, attempted=count, succeeded=count)
+            run.ledger.finish(source, OK)
+
+
+def knock(client: Client) -> None:
+    """One request whose only purpose is to learn whether we are online."""
+    client.get(site_list.URL, limit=0)

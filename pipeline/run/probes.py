@@ -1,0 +1,125 @@
+"""The week's check: each outlet's robots.txt on one lane, then its last snapshot on the Archive's."""
+
+import random
+import threading
+from functools import partial
+
+import pyarrow.compute as pc
+
+from pipeline import clock
+from pipeline.errors import SourceError
+from pipeline.records import FAILED, LIVE, OK, ROBOTS_STAGE, SNAPSHOT_STAGE, WEEKLY, Observation, Snapshot
+from pipeline.run.context import Context
+from pipeline.run.lane import workers_for
+from pipeline.run.lists import knock
+from pipeline.run.outage import MOST_HELD, Offline
+from pipeline.sources import cdx, outlets
+from pipeline.sources.archive import Archive, LaneEnded, TryLater
+from pipeline.sources.pace import Pace
+from pipeline.store.bodies import save_body
+from pipeline.tables import Outlet
+
+MOST_IN_FLIGHT = 24
+
+
+def _ask_index(archive: Archive, domain: str) -> Snapshot:
+    try:
+        moment = cdx.last_snapshot(archive, domain)
+    except TryLater:
+        raise
+    except cdx.Withheld as withheld:
+        return Snapshot(domain, clock.now(), withheld.access)
+    except SourceError as error:
+        return Snapshot(domain, clock.now(), None, error=str(error))
+    return Snapshot(domain, clock.now(), cdx.VISIBLE if moment else cdx.NO_CAPTURES, moment)
+
+
+class Probes:
+    def __init__(self, run: Context) -> None:
+        self._run = run
+        self._pace = Pace(run.settings.robots_pace, run.overseer.halt)
+        self._turn = threading.Lock()
+        self._in_flight: set[str] = set()
+        self._probed = set(run.journal.table(Observation, pc.field("source") == LIVE)["domain"].to_pylist())
+        self._asked = set(run.journal.table(Snapshot)["domain"].to_pylist())
+
+    def check_outlets(self, chosen: list[Outlet]) -> None:
+        """Returns once every verdict is in. The Archive's lane may still be at work."""
+        run = self._run
+        # One owner's outlets share servers, and a lane can end early.
+        shuffled = random.sample(chosen, len(chosen))
+        left = [outlet for outlet in shuffled if outlet.domain not in self._probed]
+        for outlet in shuffled:
+            if outlet.domain in self._probed:
+                self._queue_snapshot(outlet.domain)
+        if not run.ledger.is_open(ROBOTS_STAGE):
+            return
+        lane = run.overseer.lane(workers_for(run.settings.robots_pace, run.settings.timeout, MOST_IN_FLIGHT))
+        for outlet in left:
+            lane.add(partial(self._probe, outlet))
+        run.meter.begin(ROBOTS_STAGE, lane, len(chosen) - len(left), run.settings.robots_pace)
+        run.overseer.wait(lambda: not lane.left and not (run.watch.held and run.archive_lane.left))
+        self._settle_last_silences()
+        run.ledger.finish(ROBOTS_STAGE, OK)
+
+    def finish_snapshots(self) -> None:
+        run = self._run
+        if not run.ledger.is_open(SNAPSHOT_STAGE):
+            return
+        done = len(self._asked) + run.archive_lane.done
+        run.meter.begin(SNAPSHOT_STAGE, run.archive_lane, done, run.settings.wayback_pace)
+        run.overseer.wait(lambda: not run.archive_lane.left)
+        run.watch.require_a_reply()
+        run.ledger.count()
+        row = run.ledger.rows[SNAPSHOT_STAGE]
+        problem = (
+            f"no answer for {row.failed:,} of {row.attempted:,}, which keep their last one" if row.failed else None
+        )
+        failed = run.archive.ended or (row.failed and not row.succeeded)
+        run.ledger.finish(SNAPSHOT_STAGE, FAILED if failed else OK, run.archive.ended or problem)
+
+    def _settle_last_silences(self) -> None:
+        """No later request of the run can vouch for its last probes, so one more is made."""
+        run = self._run
+        if 0 < run.watch.held < MOST_HELD and (run.watch.replies or run.ledger.kind == WEEKLY):
+            run.overseer.call(partial(knock, run.client))
+        if run.watch.held:
+            raise Offline
+
+    def _wait_for_proof(self) -> None:
+        """After ten silent probes no more is sent, and the requests still open decide whether we are offline."""
+        while True:
+            still_open = bool(self._in_flight or self._run.archive_lane.left)
+            if self._run.watch.held < MOST_HELD:
+                return
+            if not still_open:
+                raise Offline
+            self._pace.sleep(0.02)
+
+    def _probe(self, outlet: Outlet) -> None:
+        run = self._run
+        with self._turn:
+            self._wait_for_proof()
+            started = self._pace.wait()
+            self._in_flight.add(outlet.domain)
+        at = clock.now()
+        reply = outlets.fetch(run.client, outlet.host)
+        reason = outlets.failure_reason(reply)
+        sha256 = None if reason else save_body(run.store, reply.body)
+        observation = Observation(outlet.domain, at, LIVE, reply.url, reply.status, sha256, reason, at)
+        if reply.status:
+            run.journal.add([observation])
+        else:
+            run.watch.hold(started, observation)
+        self._queue_snapshot(outlet.domain)
+        self._in_flight.remove(outlet.domain)
+
+    def _queue_snapshot(self, domain: str) -> None:
+        if domain not in self._asked and self._run.ledger.is_open(SNAPSHOT_STAGE):
+            self._run.archive_lane.add(partial(self._snapshot, domain))
+
+    def _snapshot(self, domain: str) -> None:
+        try:
+            self._run.journal.add([_ask_index(self._run.archive, domain)])
+        except (LaneEnded, TryLater):  # left out of the log, so that a resumed run asks again
+            self._run.ledger.unanswered.append(domain)

@@ -1,0 +1,41 @@
+"""What the operator is told before and after a run."""
+
+from pipeline.derive.roster import merge_roster
+from pipeline.publish import words
+from pipeline.publish.tally import Tally
+from pipeline.records import INTERRUPTED, OFFLINE, OK, WEEKLY, RosterEntry
+from pipeline.run.refresh import Outcome
+from pipeline.settings import Settings
+from pipeline.store import log
+from pipeline.store.folder import Store
+
+_MOST_NAMED = 10
+
+
+def announcement(store: Store, settings: Settings) -> str:
+    count = len(merge_roster(log.read_records(store, RosterEntry)).listings)
+    seconds = count * max(settings.robots_pace, settings.wayback_pace)
+    return (
+        f"Starting a run. It contacts the roster's sources (niemanlab.org and GitHub), each of {count:,} outlets once "
+        f"for its robots.txt, and the Internet Archive. That takes {words.duration(seconds)}, and a first search of "
+        "the past takes hours more. To serve without any requests, set PULSE_SCHEDULER=false."
+    )
+
+
+def summary(outcome: Outcome) -> str:
+    weekly = outcome.rows[0].kind == WEEKLY
+    then = " The next run goes on from here." if weekly else ""
+    if outcome.status == OFFLINE:
+        return f"Offline: no request got a reply, so the outlets that were not reached stay as they were.{then}"
+    if outcome.status == INTERRUPTED:
+        return f"Stopped. What was fetched is saved.{then}"
+    tally = Tally.of(outcome.outlets)
+    lines = [
+        f"{words.count(tally.outlets, 'outlet')}: "
+        + ", ".join(f"{n:,} {name}" for name, n in tally.statuses.items() if n),
+        f"{tally.headline} {tally.caveats}".strip(),
+    ]
+    if not weekly:
+        lines += [f"{outlet.domain}: {words.finding(outlet)}" for outlet in outcome.outlets[:_MOST_NAMED]]
+    troubled = [row for row in outcome.rows if row.status != OK or row.error_msg]
+    return "\n".join(lines + [f"{row.source} {row.status}: {row.error_msg}" for row in troubled])

@@ -1,0 +1,91 @@
+import os
+import subprocess
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from pipeline import ROOT, clock, roster, tracker
+from pipeline.run.refresh import refresh
+from pipeline.settings import load_settings
+from pipeline.sources import site_list
+from pipeline.store.folder import Store
+from pipeline.store.published import read_tables
+from tests import fakeweb
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+COMMAND = [sys.executable, "-m", "ia_blackout_pulse"]
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path):
+    """No test reads the developer's settings or store, or starts a run by itself."""
+    for name in list(os.environ):
+        if name.upper().startswith("PULSE_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    settings = {
+        "DATA_DIR": tmp_path / "store",
+        "SCHEDULER": "false",
+        "ROBOTS_PACE": 0,
+        "WAYBACK_PACE": 0,
+        "TIMEOUT": 5,
+        "ROSTER_SOURCES": "site_list",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"PULSE_{name}", str(value))
+    tracker.current.cache_clear()
+
+
+@pytest.fixture
+def web(monkeypatch):
+    """Every request goes to this fake web, also from a command that the test starts."""
+    web = fakeweb.Web()
+    with fakeweb.serving(web) as environment:
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+        yield web
+
+
+class Pulse:
+    """The product, with a store of its own and the fake web's outlets for a roster."""
+
+    def __init__(self, web, monkeypatch):
+        self.web, self._monkeypatch = web, monkeypatch
+        self.store = Store(Path(os.environ["PULSE_DATA_DIR"]))
+
+    def enrol(self):
+        """Stands the fake web's site list in for the bundled one."""
+        self.store.create()
+        roster.set_list(self.store, "site_list", site_list.parse(self.web.listed()))
+
+    def refresh(self, *only, **options):
+        if not self.store.exists:
+            self.enrol()
+        return refresh(self.store, load_settings(), only, **options)
+
+    def skip(self, **span):
+        """Moves this process's clock on."""
+        earlier = clock.now
+        self._monkeypatch.setattr(clock, "now", lambda: earlier() + timedelta(**span))
+
+    @property
+    def tables(self):
+        return read_tables(self.store)[1]
+
+    def outlet(self, domain):
+        return next(outlet for outlet in self.tables.outlets if outlet.domain == domain)
+
+
+@pytest.fixture
+def pulse(web, monkeypatch):
+    return Pulse(web, monkeypatch)
+
+
+def command(*arguments, **options):
+    """Runs the command line in a process of its own."""
+    line = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, text=True, cwd=ROOT, timeout=120, **options)

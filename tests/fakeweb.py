@@ -1,0 +1,223 @@
+"""An invented web on loopback. It is a proxy that answers every request itself, so the code keeps its URLs and TLS."""
+
+import base64
+import contextlib
+import hashlib
+import json
+import re
+import ssl
+import tempfile
+import threading
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import groupby
+from pathlib import Path
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import trustme
+
+OPEN = b"User-agent: *\nDisallow:\n"
+GENERAL = b"User-agent: *\nDisallow: /wp-admin/\n"
+BLOCKED = b"User-agent: *\nDisallow: /wp-admin/\n\nUser-agent: archive.org_bot\nUser-agent: ia_archiver\nDisallow: /\n"
+OLD_NAME_ONLY = b"User-agent: ia_archiver\nDisallow: /\n"
+STORIES = b"User-agent: archive.org_bot\nDisallow: /*.html\n"
+
+
+def utc(text):
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+
+@dataclass
+class Answer:
+    body: bytes = b""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Raw:
+    """Chunks to send as they are, status line included, before hanging up. With none it is no reply at all."""
+
+    chunks: object = ()
+
+
+@dataclass
+class Seen:
+    at: float
+    host: str
+    target: str
+    headers: dict
+
+    @property
+    def domain(self):
+        return self.host.removeprefix("www.")
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.target).query))
+
+
+def _domain(address):
+    return urlsplit(address if "//" in address else f"//{address}").hostname.removeprefix("www.")
+
+
+class Web:
+    def __init__(self):
+        self.robots = {}  # by domain: bytes, an Answer, a Raw, or a function of the request that gives one
+        self.site_list = None  # bytes or an Answer. By default it lists the domains in `robots`.
+        self.past = {}  # by domain: Wayback's (time, bytes) copies of robots.txt
+        self.homepages = {}  # by domain: the times of Wayback's captures
+        self.items = {}  # by handle: News Homepages' (time, bytes) copies
+        self.excluded = set()
+        self.bad_certificates = set()  # hosts
+        self.offline = False
+        self.intercept = lambda request: None  # may answer any request in place of the above
+        self.seen = []
+        self.closing = threading.Event()
+
+    def hang(self, _request=None):
+        self.closing.wait(60)
+        return Raw()
+
+    def probes(self):
+        return [request.domain for request in self.seen if request.target == "/robots.txt"]
+
+    def at_archive(self):
+        return [request for request in self.seen if request.host.endswith("archive.org")]
+
+    def answer(self, request):
+        found = self.intercept(request)
+        found = self._usual(request) if found is None else found
+        found = found(request) if callable(found) else found
+        return Answer(found) if isinstance(found, bytes) else found
+
+    def _usual(self, request):
+        if request.host == "web.archive.org":
+            return self._index(request.query) if request.target.startswith("/cdx/") else self._replay(request.target)
+        if request.host == "archive.org":
+            return self._item(unquote(request.target))
+        if request.target.endswith("/sites.csv"):
+            return self.listed() if self.site_list is None else self.site_list
+        return self.robots.get(request.domain, Answer(status=503))
+
+    def listed(self):
+        rows = [f"https://{d}/,{d.split('.')[0].title()},Dayton,US,ohio,{d.split('.')[0]}" for d in self.robots]
+        return "\n".join(["url,name,location,country,bundle,twitter", *rows]).encode()
+
+    def _rows(self, address):
+        domain = _domain(address)
+        is_robots = address.endswith("/robots.txt")
+        copies = self.past.get(domain, []) if is_robots else [(at, b"") for at in self.homepages.get(domain, [])]
+        for at, body in sorted(copies):
+            yield {
+                "urlkey": domain,
+                "timestamp": f"{at:%Y%m%d%H%M%S}",
+                "original": f"https://{domain}/{'robots.txt' * is_robots}",
+                "statuscode": "200",
+                "digest": base64.b32encode(hashlib.sha1(body).digest()).decode(),
+            }
+
+    def _index(self, query):
+        if _domain(query["url"]) in self.excluded:
+            return Answer(b"AdministrativeAccessControlException: Blocked Site Error", 403)
+        first, last = query.get("from", "").ljust(14, "0"), query.get("to", "").ljust(14, "9")
+        rows = [row for row in self._rows(query["url"]) if first <= row["timestamp"] <= last]
+        if query.get("collapse") == "timestamp:8":
+            rows = [next(day) for _, day in groupby(rows, lambda row: row["timestamp"][:8])]
+        limit, names = int(query["limit"]), query["fl"].split(",")
+        table = [[row[name] for name in names] for row in (rows[limit:] if limit < 0 else rows[:limit])]
+        return json.dumps([names, *table] if table else []).encode()
+
+    def _replay(self, target):
+        stamp, address = re.fullmatch(r"/web/(\d{14})id_/(.+)", target).groups()
+        for at, body in self.past.get(_domain(address), []):
+            if f"{at:%Y%m%d%H%M%S}" == stamp:
+                return Answer(body, headers={"Memento-Datetime": format_datetime(at, usegmt=True)})
+        return Answer(status=404)
+
+    def _item(self, path):
+        verb, handle, year, name = re.fullmatch(r"/(\w+)/(.+?)-(\d{4})(?:/(.+))?", path).groups()
+        copies = self.items.get(handle, [])
+        files = {f"{handle}-{at.isoformat()}.robots.txt": body for at, body in copies if at.year == int(year)}
+        if verb == "download":
+            return files.get(name, Answer(status=404))
+        listed = [{"name": name, "sha1": hashlib.sha1(body).hexdigest()} for name, body in files.items()]
+        return json.dumps({"files": listed} if listed else {}).encode()
+
+
+@cache
+def _authority(name):
+    return trustme.CA(organization_name=name)
+
+
+@cache
+def certificate(host, trusted=True):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    _authority("trusted" if trusted else "stranger").issue_cert(host).configure_cert(context)
+    return context
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_CONNECT(self):
+        web, host = self.server.web, self.path.rpartition(":")[0]
+        if web.offline:
+            self.close_connection = True
+            return
+        self.send_response(200)
+        self.end_headers()
+        self.connection = certificate(host, host not in web.bad_certificates).wrap_socket(self.connection, True)
+        self.rfile, self.wfile = self.connection.makefile("rb"), self.connection.makefile("wb", buffering=0)
+        self.close_connection = False
+
+    def do_GET(self):
+        web = self.server.web
+        target = re.sub(r"^http://[^/]+", "", self.path)
+        request = Seen(time.monotonic(), self.headers["Host"].partition(":")[0], target, dict(self.headers))
+        web.seen.append(request)
+        answer = Raw() if web.offline else web.answer(request)
+        if isinstance(answer, Raw):
+            self.close_connection = True
+            for chunk in answer.chunks:
+                self.connection.sendall(chunk)
+            return
+        self.send_response(answer.status)
+        for name, value in ({"Content-Length": len(answer.body)} | answer.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.connection.sendall(answer.body)
+
+    def handle(self):
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:  # the client may hang up
+            stack.callback(lambda: self.connection.close())
+            super().handle()
+
+    def log_message(self, *_):
+        pass
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
+@contextlib.contextmanager
+def serving(web):
+    """Yields the environment that sends every request to `web`."""
+    with _Server(("127.0.0.1", 0), _Handler) as server, tempfile.TemporaryDirectory() as folder:
+        server.web = web
+        bundle = Path(folder) / "authority.pem"
+        _authority("trusted").cert_pem.write_to_path(bundle)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        proxy = f"http://127.0.0.1:{server.server_port}"
+        routes = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "127.0.0.1,localhost"}
+        try:
+            yield routes | {name.upper(): value for name, value in routes.items()} | {"REQUESTS_CA_BUNDLE": str(bundle)}
+        finally:
+            web.closing.set()
+            server.shutdown()
