@@ -8,14 +8,14 @@ from typing import NamedTuple
 MAX_BYTES = 2 * 1024 * 1024
 
 _BLANKS = " \t\v\f"
-_AGENT_KEYS = frozenset({"user-agent", "useragent", "user agent"})
+AGENT_KEYS = frozenset({"user-agent", "useragent", "user agent"})
 _RULE_KEYS = frozenset({"allow", "disallow", "dissallow", "disalow"})
 # These change no verdict, but show that the text is a robots.txt.
 _OTHER_KEYS = frozenset(
     {"sitemap", "site-map", "host", "clean-param", "noindex", "request-rate", "visit-time", "content-signal"}
 )
-_DIRECTIVES = _AGENT_KEYS | _RULE_KEYS | _OTHER_KEYS | {"crawl-delay"}
-_TWO_WORDS = re.compile(r"([^ \t]+)[ \t]+([^ \t]+)")
+_DIRECTIVES = AGENT_KEYS | _RULE_KEYS | _OTHER_KEYS | {"crawl-delay"}
+_TWO_WORDS = re.compile(r"([^ \t:]++)[ \t]++([^ \t]++)")
 _TOKEN = re.compile(r"\*(?![^ \t])|[A-Za-z0-9._-]*")
 
 
@@ -45,18 +45,18 @@ def split_lines(body: bytes) -> list[str]:
 
 
 def statements_in(lines: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Number, key and value of each line that is more than a comment. Plain text has an empty key."""
+    """Number, key and value of each line that is more than a comment. The key is empty where it is no directive."""
     for number, written in enumerate(lines, 1):
         if line := written.partition("#")[0].strip(_BLANKS):
             key, colon, value = line.partition(":")
-            if not colon:
-                words = _TWO_WORDS.fullmatch(line)
-                key, value = words.groups() if words else ("", "")
-            yield number, key.rstrip(_BLANKS).lower(), value.lstrip(_BLANKS)
-
-
-def is_directive(key: str) -> bool:
-    return key in _DIRECTIVES
+            key = key.rstrip(_BLANKS).lower()
+            if colon and key in _DIRECTIVES:
+                yield number, key, value.lstrip(_BLANKS)
+            # The colon is missing. One further on is part of the value, as in "Sitemap https://...".
+            elif (words := _TWO_WORDS.fullmatch(line)) and (key := words[1].lower()) in _DIRECTIVES:
+                yield number, key, words[2]
+            else:
+                yield number, "", ""
 
 
 def _token(value: str) -> str:
@@ -72,7 +72,7 @@ def parse(lines: list[str]) -> list[Group]:
         if key in _RULE_KEYS:
             group.rules.append(Rule(number, key == "allow", value))
             naming = False
-        elif key in _AGENT_KEYS:
+        elif key in AGENT_KEYS:
             if not naming:
                 group, naming = Group(), True
                 groups.append(group)

@@ -7,7 +7,8 @@ from urllib.parse import quote
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _KEPT = "!$%&'()*+,/:;=?@[]"
-_SITE_WIDE = re.compile(r"/|/?\*+\$?")
+_SITE_WIDE = re.compile(r"/|/?\*++\$?")
+_ALREADY_NORMAL = re.compile(r"[A-Za-z0-9._~!&'()*+,/:;=?@-]*+\$?")
 
 
 def is_site_wide(pattern: str) -> bool:
@@ -32,13 +33,15 @@ def _plain_query(text: str) -> str:
 
 def normal_pattern(value: str) -> str:
     """Only a final $ is an anchor. Any other stands for itself."""
+    if _ALREADY_NORMAL.fullmatch(value):
+        return value
     encoded = _plain_query(_encode(value))
     return encoded[:-1].replace("$", "%24") + encoded[-1:]
 
 
 def path_spellings(path: str) -> frozenset[str]:
     """The forms of a path and query that patterns are tried against. A literal * or $ is escaped."""
-    encoded = _encode(path).replace("*", "%2A").replace("$", "%24")
+    encoded = _encode(path or "/").replace("*", "%2A").replace("$", "%24")
     return frozenset({encoded, _plain_query(encoded)})
 
 
@@ -52,7 +55,7 @@ def matches(pattern: str, path: str) -> bool:
         return not anchored or path == first
     position = len(first)
     last = pieces.pop() if anchored else ""
-    for piece in pieces:
+    for piece in filter(None, pieces):
         position = path.find(piece, position)
         if position < 0:
             return False

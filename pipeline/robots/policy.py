@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from pipeline.robots.agents import STORY_PATHS
 from pipeline.robots.parse import Group, Rule
 from pipeline.robots.patterns import is_site_wide, matches, normal_pattern, path_spellings
 
@@ -16,14 +17,11 @@ WILDCARD = "*"
 class Policy:
     """All the groups for one agent, merged. With none, everything is allowed."""
 
-    agent_lines: list[int] = field(default_factory=list)
-    written: list[Rule] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)  # each with this agent's lines alone, and its usable rules
 
     @cached_property
     def rules(self) -> list[Rule]:
-        """The rules that can match something, with their patterns in normal form."""
-        usable = (rule for rule in self.written if rule.value.startswith(("/", "*")))
-        return [Rule(line, allow, normal_pattern(value)) for line, allow, value in usable]
+        return [rule for group in self.groups for rule in group.rules]
 
     @cached_property
     def in_force(self) -> list[Rule]:
@@ -46,12 +44,28 @@ class Policy:
         return [rule.line for rule in self.site_wide or self.in_force]
 
     @property
+    def agent_lines(self) -> list[int]:
+        """The User-agent lines of the groups that hold `rule_lines`."""
+        deciding = set(self.rule_lines)
+        holding = (group for group in self.groups if any(rule.line in deciding for rule in group.rules))
+        return [agent.line for group in holding for agent in group.agents]
+
+    @property
     def exception_lines(self) -> list[int]:
         """Allow lines that let something through a site-wide Disallow."""
         if not self.site_wide:
             return []
         length = max(len(rule.value) for rule in self.site_wide)
         return [rule.line for rule in self.rules if rule.allow and len(rule.value) >= length]
+
+    @cached_property
+    def barred_story(self) -> tuple[str, int] | None:
+        """The first story path that a partial policy disallows, and the line that does."""
+        if self.status == PARTIAL:
+            for path in STORY_PATHS:
+                if (rule := self.deciding_rule(path)) and not rule.allow:
+                    return path, rule.line
+        return None
 
     def deciding_rule(self, path: str) -> Rule | None:
         """The longest pattern that matches, and Allow on a tie. None means allowed."""
@@ -62,17 +76,22 @@ class Policy:
         return max(matching, key=lambda rule: (len(rule.value), rule.allow, -rule.line), default=None)
 
 
+def _usable(rules: list[Rule]) -> list[Rule]:
+    """The rules that can match something, with their patterns in normal form."""
+    return [Rule(line, allow, normal_pattern(value)) for line, allow, value in rules if value.startswith(("/", "*"))]
+
+
 def policies(groups: list[Group], names: Collection[str]) -> dict[str, Policy]:
     """A policy for `*` and for each of `names` that has a group of its own."""
     wanted = {*names, WILDCARD}
     found: dict[str, Policy] = {}
     for group in groups:
         named = [agent for agent in group.agents if agent.token in wanted]
-        for agent in named:
-            found.setdefault(agent.token, Policy()).agent_lines.append(agent.line)
+        rules = _usable(group.rules) if named else []
         # Once a name, however often the group repeats it: else the work could grow with the square of the file.
         for token in {agent.token for agent in named}:
-            found[token].written += group.rules
+            own = Group([agent for agent in named if agent.token == token], rules)
+            found.setdefault(token, Policy()).groups.append(own)
     return found
 
 

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 
-from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, NIEMAN_AGENTS, STORY_PATHS
+from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, NIEMAN_AGENTS
 from pipeline.robots.notes import notes_on, story_note
-from pipeline.robots.parse import MAX_BYTES, is_directive, parse, split_lines, statements_in
-from pipeline.robots.policy import BLOCKED, PARTIAL, STRICTNESS, WILDCARD, Policy, followed_by, policies
+from pipeline.robots.parse import AGENT_KEYS, MAX_BYTES, parse, split_lines, statements_in
+from pipeline.robots.policy import BLOCKED, STRICTNESS, WILDCARD, followed_by, policies
 
 UNREACHABLE, UNCHECKED = "unreachable", "unchecked"
 
-_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!?a-z]", re.IGNORECASE)
-_DOCUMENT = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*+<[!?a-z]", re.IGNORECASE)
+_DOCUMENT = re.compile(rb"<(!doctype\s++html|html|head|body)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,21 +35,16 @@ def why_no_file(body: bytes) -> str | None:
     """The `failure_reason` of a body that is no robots.txt."""
     if len(body) > MAX_BYTES:
         return "too_large"
-    statements = statements_in(split_lines(body))
-    first = next(statements, None)
-    has_directive = first is not None and any(is_directive(key) for _, key, _ in chain([first], statements))
-    # A page that quotes a robots.txt is still a page. A stray warning in tags above real rules is not one.
-    if _MARKUP.match(body) and (not has_directive or _DOCUMENT.search(body)):
+    keys: set[str] = set()
+    for _, key, _ in statements_in(split_lines(body)):
+        if key in AGENT_KEYS:
+            # A page that quotes a robots.txt is still a page. A stray warning in tags above real rules is not one.
+            return "html_page" if _MARKUP.match(body) and _DOCUMENT.search(body) else None
+        keys.add(key)
+    # With no group, a line of a page's script such as "host: 'cdn'" must not make it an open file.
+    if _MARKUP.match(body) or ("" in keys and _DOCUMENT.search(body)):
         return "html_page"
-    return "not_robots_txt" if first and not has_directive else None
-
-
-def _barred_story(policy: Policy) -> tuple[str, int] | None:
-    for path in STORY_PATHS:
-        rule = policy.deciding_rule(path)
-        if rule and not rule.allow:
-            return path, rule.line
-    return None
+    return "not_robots_txt" if keys == {""} else None
 
 
 def _merged(lists: Iterable[list[int]]) -> list[int]:
@@ -67,9 +61,7 @@ def judge(body: bytes) -> Verdict:
     status = max((policy.status for policy in judged), key=STRICTNESS.__getitem__)
     deciding = [policy for policy in judged if policy.status == status]
     agents = {agent: followed_by(agent, found).status for agent in ALL_AGENTS}
-    stories = {
-        agent: story for agent, policy in named.items() if policy.status == PARTIAL and (story := _barred_story(policy))
-    }
+    stories = {agent: policy.barred_story for agent, policy in named.items() if policy.barred_story}
     blackout = status == BLOCKED or bool(stories)
     return Verdict(
         robots_status=status,
