@@ -1,0 +1,70 @@
+"""Real files and Google's conformance cases. They are other people's, so they live beside the repository."""
+
+import base64
+import csv
+import json
+
+import pytest
+
+from pipeline import ROOT
+from pipeline.robots.parse import parse, split_lines
+from pipeline.robots.policy import followed_by, policies
+from tests.conftest import command
+
+DATA = ROOT.parent / "shared" / "data"
+
+DEPARTURES = {
+    # Google skips the first one or two bytes of a byte order mark. We skip only a whole one.
+    "BOM-characters/2/1",
+    "BOM-characters/3/1",
+    # Google expects its caller to have encoded the address. We encode it, as RFC 9309 section 2.2.2 says.
+    "non-ascii-paths/2/2",
+    "non-ascii-paths/3/2",
+    # Google keeps %62%61%7A apart from baz. The same section's table makes them equal.
+    "non-ascii-paths/4/1",
+}
+
+
+def recorded(name):
+    path = DATA / name
+    if not path.exists():
+        pytest.skip(f"../shared/data/{name} is absent")
+    return path
+
+
+def as_in_the_index(verdict, row):
+    return row | {
+        "robots_status": verdict["robots_status"],
+        "basis": verdict["basis"],
+        "blackout": json.dumps(verdict["blackout"]),
+        "nieman_agents": " ".join(verdict["nieman_agents"]),
+        # The index gives lines only where a named group or a full block decides.
+        "rule_lines": row["rule_lines"] and " ".join(map(str, verdict["rule_lines"])),
+    }
+
+
+def test_classify_agrees_with_every_recorded_verdict():
+    index = recorded("robots/index.csv")
+    rows = list(csv.DictReader(index.read_text(encoding="utf-8").splitlines()))
+    files = [str(index.parent / row["file"]) for row in rows]
+    done = command("classify", "--json", *files)
+    assert (done.returncode, done.stderr, len(rows)) == (0, "", 550)
+    verdicts = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [verdict["file"] for verdict in verdicts] == files
+    assert [as_in_the_index(verdict, row) for verdict, row in zip(verdicts, rows, strict=True)] == rows
+
+
+def our_answer(case):
+    """Not through `access`, which answers only for the Archive's agents."""
+    agent = case["agent"].lower()
+    groups = parse(split_lines(base64.b64decode(case["robots_b64"])))
+    path = "/" + case["url"].partition("://")[2].partition("/")[2]
+    rule = followed_by(agent, policies(groups, [agent])).deciding_rule(path)
+    return "allowed" if rule is None or rule.allow else "disallowed"
+
+
+def test_googles_standard_cases_differ_only_where_we_mean_to():
+    lines = recorded("google-robots-cases/cases.jsonl").read_bytes().splitlines()
+    cases = [case for case in map(json.loads, lines) if case["kind"] == "standard"]
+    assert len(cases) == 124
+    assert {case["case"] for case in cases if our_answer(case) != case["expected"]} == DEPARTURES
