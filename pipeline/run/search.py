@@ -29,20 +29,32 @@ class _Search:
 
     def open_versions(self) -> list[list[int]]:
         """Positions between the two ends, with neighbours of equal digest together."""
-        positions = range(self.inside + 1, len(self.captures) if self.outside is None else self.outside)
-        usable = (position for position in positions if self.reader.is_usable(self.captures[position]))
+        usable = self.usable(range(self.inside + 1, len(self.captures) if self.outside is None else self.outside))
         return [list(run) for _, run in groupby(usable, lambda position: self.captures[position].digest)]
 
-    def sample(self, version: list[int]) -> bool | None:
-        capture = self.captures[version[0]]
+    def usable(self, positions: range) -> Iterator[int]:
+        return (position for position in positions if self.reader.is_usable(self.captures[position]))
+
+    def spare_fetches(self) -> int:
+        return int(most_fetches(len(self.captures))) - len(self.known)
+
+    def read(self, position: int) -> bool | None:
+        capture = self.captures[position]
         shut = self.reader.shuts_out(capture)
         if shut is not None:
             self.known[capture.digest] = shut
+        return shut
+
+    def sample(self, version: list[int]) -> bool | None:
+        shut = self.read(version[0])
         if shut:
             self.inside = version[-1]
             self.samples.append(self.inside)
         elif shut is not None:
-            self.outside = version[0]
+            # An outlet that lifts a blackout often puts its old file back, and then the digest gives the lift away.
+            digest = self.captures[version[0]].digest
+            self.outside = next(p for p in self.usable(range(version[0] + 1)) if self.captures[p].digest == digest)
+            self.inside = max(position for position in self.samples if position < self.outside)
         return shut
 
     def gallop(self) -> None:
@@ -58,20 +70,27 @@ class _Search:
                 steps += 1
 
     def bisect(self) -> None:
+        """Only lift upon lift can use up the fetches. The bracket then stays wide, and is still true."""
         while versions := self.open_versions():
-            self.sample(versions[len(versions) // 2])
+            middle = versions[len(versions) // 2]
+            if self.spare_fetches() <= 0 and self.captures[middle[0]].digest not in self.known:
+                return
+            self.sample(middle)
 
-    def go_to_known_lift(self) -> bool:
-        """An outlet that lifts a blackout often puts its old file back, and then the digest gives the lift away."""
-        newer = enumerate(self.captures[: max(self.inside, 0)])
-        lift = next((p for p, c in newer if self.known.get(c.digest) is False and self.reader.is_usable(c)), None)
-        if lift is None:
-            return False
-        inside = max(position for position in self.samples if position < lift)
-        if len(self.known) + (lift - inside - 1).bit_length() > most_fetches(len(self.captures)):
-            return False
-        self.inside, self.outside = inside, lift
-        return True
+    def look_for_lift(self) -> None:
+        """Spends the spare fetches on the versions stepped past, newest first. Most outlets have few enough."""
+        spare, newer = self.spare_fetches(), -1
+        for position in self.usable(range(self.inside)):
+            shut = self.known.get(self.captures[position].digest)
+            if shut is None:
+                if spare <= 0:
+                    return
+                shut, spare = self.read(position), spare - 1
+            if shut:
+                newer = position
+            elif shut is not None:
+                self.inside, self.outside = newer, position
+                return
 
 
 def most_fetches(captures: int) -> float:
@@ -87,7 +106,6 @@ def find_start(batches: Iterator[list[Capture]], reader: Reader) -> tuple[Captur
     search = _Search(batches, reader)
     search.gallop()
     search.bisect()
-    while search.go_to_known_lift():
-        search.bisect()
+    search.look_for_lift()
     without = None if search.outside is None else search.captures[search.outside]
     return without, search.captures[search.inside] if search.inside >= 0 else None
