@@ -11,7 +11,7 @@ from pipeline.sources.http import Reply
 
 URL = "https://web.archive.org/cdx/search/cdx"
 FIRST_DAY = date(2020, 1, 1)
-VISIBLE, NO_CAPTURES = "visible", "no_captures"
+VISIBLE, NO_CAPTURES, RESTRICTED = "visible", "no_captures", "restricted"
 
 _MAX_BYTES = 16 * 1024 * 1024
 _PAGE_ROWS = 20_000
@@ -21,7 +21,7 @@ _REFUSALS = {
     "AdministrativeAccessControlException": "excluded",
     "Blocked Site Error": "excluded",
     "RobotAccessControlException": "robots_excluded",
-    "requires authorization": "restricted",
+    "requires authorization": RESTRICTED,
 }
 
 Row = dict[str, str]

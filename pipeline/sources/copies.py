@@ -14,6 +14,7 @@ class Capture:
     at: datetime
     url: str
     digest: str  # equal digests mean equal bodies
+    revisit: bool = False  # the list gives no status for it, so it may repeat a redirect or an error
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ def _usable(rows: list[tuple[str, str, str, str]]) -> Iterator[Capture]:
         is_file = status == "200" or (status == "-" and digest not in not_files)
         if moment and is_file and _ROBOTS_ADDRESS.fullmatch(original):
             url = f"{REPLAY}/{timestamp}id_/{original}"
-            yield Capture(moment, url, digest if len(digest) > 1 else url)  # "-" is no digest
+            yield Capture(moment, url, url if digest in ("", "-") else digest, revisit=status == "-")
 
 
 def _window(archive: Archive, domain: str, start: datetime | None, end: datetime) -> list[Capture]:
@@ -68,8 +68,11 @@ def fetch(archive: Archive, capture: Capture) -> Fetched:
         cdx.raise_if_withheld(reply)
         lasting = reply.status in REDIRECTS or reply.status == 404
         return Fetched(reply.status, failure_reason=NOT_REPLAYED if lasting else UNAVAILABLE)
-    if not _is_of(reply, capture):
+    # A redirect is often captured in the same second as the file, and says nothing about that file's twins.
+    if not _is_of(reply, capture) or (reply.status != 200 and not capture.revisit):
         return Fetched(reply.status, failure_reason=NOT_REPLAYED)
-    if reply.status == 200 and reply.failure in ("timeout", "connection"):
+    if reply.status == 200 and reply.failure in ("timeout", "connection", "tls"):
         return Fetched(reply.status, failure_reason=UNAVAILABLE)
+    if reply.ok and not reply.body and capture.digest != _EMPTY_BODY:  # a lost body would pass for an open file
+        return Fetched(reply.status, failure_reason="not_robots_txt")
     return Fetched(reply.status, reply.body, failure_reason(reply))
