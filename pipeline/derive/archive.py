@@ -8,7 +8,7 @@ import pandas as pd
 
 from pipeline.derive.stretches import Bracket, brackets, in_order, latest, turns, values
 from pipeline.records import CAPTURE_DAYS
-from pipeline.sources.cdx import FIRST_DAY, NO_CAPTURES, VISIBLE
+from pipeline.sources.cdx import FIRST_DAY, NO_CAPTURES, RESTRICTED, VISIBLE
 from pipeline.tables import HIDDEN, HIDING, RESTORED, Change
 
 SNAPSHOT_COLUMNS = ["domain", "at", "access", "last_snapshot_at"]
@@ -32,7 +32,7 @@ class Saved:
 
 def _changes(answers: pd.DataFrame) -> list[Change]:
     # "Restricted" does not say whether the captures are hidden, so it is compared with nothing.
-    rows = answers[answers["access"] != "restricted"]
+    rows = answers[answers["access"] != RESTRICTED]
     rows = rows.assign(hidden=rows["access"].isin(HIDING))
     changed = turns(rows, "hidden")
     names = ("domain", "at", "access")
@@ -82,7 +82,8 @@ def read_saved(captures: pd.DataFrame, searches: pd.DataFrame) -> dict[str, Save
     return {domain: _saved(grid[row_of.get(domain, -1)].tolist(), day) for domain, day in asked.items()}
 
 
-def finished_searches(searches: pd.DataFrame) -> set[tuple[str, str, datetime]]:
-    """Domain, target and `since` of each search for a start that needs no repeating."""
-    rows = searches[searches["since"].notna() & searches["error"].isna()]
-    return set(values(rows, np.arange(len(rows)), "domain", "target", "since"))
+def finished_searches(searches: pd.DataFrame) -> dict[tuple[str, str, datetime], datetime]:
+    """When each search for a start last finished, by domain, target and `since`."""
+    rows = in_order(searches[searches["since"].notna() & searches["error"].isna()])
+    found = values(rows, np.arange(len(rows)), "domain", "target", "since", "at")
+    return {(domain, target, since): at for domain, target, since, at in found}

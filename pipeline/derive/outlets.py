@@ -15,7 +15,7 @@ from pipeline.listings import Listing
 from pipeline.records import BLACKOUT_START, CRAWLER_START, RosterEntry, Run
 from pipeline.robots.agents import CRAWLER
 from pipeline.robots.verdict import UNCHECKED, UNREACHABLE, Verdict
-from pipeline.tables import UNKNOWN_FROM_STREAK, Outlet, Tables
+from pipeline.tables import RESTORED, UNKNOWN_FROM_STREAK, Outlet, Tables
 
 _NOT_READ = Verdict(UNCHECKED)
 
@@ -44,11 +44,19 @@ class _Facts:
         self.answers = read_answers(log.snapshots)
         self.saved = read_saved(log.captures, log.searches)
         self.searched = finished_searches(log.searches)
+        self.restored = {change.domain: change.at for change in self.answers.changes if change.kind == RESTORED}
+
+    def is_searched(self, domain: str, target: str, own: Bracket) -> bool:
+        at = self.searched.get((domain, target, own.by))
+        if at is None:
+            return False
+        # Captures that were hidden from that search may close a gap which it had to leave.
+        return self.restored.get(domain, at) <= at or self.files.brackets[target][domain].is_narrow
 
     def unsearched(self, domain: str, blackout_agents: list[str]) -> dict[str, Bracket]:
         targets = [BLACKOUT_START] * bool(blackout_agents) + [CRAWLER_START] * (CRAWLER in blackout_agents)
         own = {target: self.files.own_brackets[target][domain] for target in targets}
-        return {target: gap for target, gap in own.items() if (domain, target, gap.by) not in self.searched}
+        return {target: gap for target, gap in own.items() if not self.is_searched(domain, target, gap)}
 
     def outlet(self, listing: Listing, listed_by: list[str]) -> Outlet:
         domain = listing.domain

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pipeline.clock import WEEK
 from pipeline.columns import plain_values
 
 
@@ -19,6 +20,10 @@ from pipeline.columns import plain_values
 class Bracket:
     after: datetime | None  # the last row with another value
     by: datetime  # the first row of the present, unbroken value
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.after is not None and self.by - self.after <= WEEK
 
 
 def _numbers(column: "pd.Series[Any]") -> np.ndarray:

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import tee
 
 from pipeline import clock
-from pipeline.clock import WEEK
 from pipeline.derive.stretches import Bracket
 from pipeline.errors import SourceError
 from pipeline.records import CAPTURE_DAYS, NEWS_HOMEPAGES, WAYBACK, CaptureMonth, Search
@@ -18,15 +17,16 @@ from pipeline.sources.archive import Archive
 from pipeline.sources.copies import Capture, between
 
 
-def _is_narrow(bracket: Bracket) -> bool:
-    return bracket.after is not None and bracket.by - bracket.after <= WEEK
+def _reason_to_retry(refusal: cdx.Withheld) -> str | None:
+    """An exclusion is an answer. A demand for authorization is not, since captures may exist."""
+    return str(refusal) if refusal.access == cdx.RESTRICTED else None
 
 
 class StartSearch:
     def __init__(self, archive: Archive, copies: Copies, handle: str | None) -> None:
         self._archive, self._copies, self._handle = archive, copies, handle
         self._listings: dict[tuple[str, Bracket], Iterator[list[Capture]]] = {}
-        self._withheld = False
+        self._refusal: cdx.Withheld | None = None
 
     def _batches(self, source: str, gap: Bracket) -> Iterator[list[Capture]]:
         """The search for the crawler's start mostly covers the same period, and reuses the list."""
@@ -43,9 +43,9 @@ class StartSearch:
         witness = Witness(self._copies, source, target, partial(fetch, self._archive))
         try:
             without, first = find_start(self._batches(source, gap), witness)
-        except cdx.Withheld:
-            self._withheld = True
-            return gap, None
+        except cdx.Withheld as refusal:
+            self._refusal = refusal
+            return gap, _reason_to_retry(refusal)
         except SourceError as error:
             del self._listings[source, gap]  # a list that broke off would look complete
             return gap, str(error)
@@ -56,11 +56,11 @@ class StartSearch:
         return left, f"{source} could not show a copy inside the bracket" if waiting else None
 
     def run(self, target: str, own: Bracket) -> Search:
-        gap, error = (own, None) if self._withheld else self._narrow(WAYBACK, target, own)
-        if self._handle and (error or not _is_narrow(gap)):
+        gap, error = (own, _reason_to_retry(self._refusal)) if self._refusal else self._narrow(WAYBACK, target, own)
+        if self._handle and (error or not gap.is_narrow):
             narrower, second_error = self._narrow(NEWS_HOMEPAGES, target, gap)
             # A second witness that dates it within a week makes up for the first.
-            error = second_error or (None if narrower != gap and _is_narrow(narrower) else error)
+            error = second_error or (None if narrower != gap and narrower.is_narrow else error)
         return Search(self._copies.domain, clock.now(), target, own.by, error)
 
 

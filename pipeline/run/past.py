@@ -63,7 +63,7 @@ class Past:
         self._finish(had_work=bool(jobs))
 
     def _wants_captures(self, outlet: Outlet) -> bool:
-        withheld = outlet.archive_access in (*HIDING, "restricted")
+        withheld = outlet.archive_access in (*HIDING, cdx.RESTRICTED)
         return bool(outlet.blackout) and not withheld and outlet.domain not in self._counted
 
     def _new_week_began(self) -> bool:
