@@ -31,6 +31,13 @@ def utc(text):
     return datetime.fromisoformat(text).replace(tzinfo=UTC)
 
 
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
 @dataclass
 class Answer:
     body: bytes = b""
@@ -43,6 +50,10 @@ class Raw:
     """Chunks to send as they are, status line included, before hanging up. With none it is no reply at all."""
 
     chunks: object = ()
+
+
+def redirect(location, status=301):
+    return Answer(status=status, headers={"Location": location})
 
 
 @dataclass
@@ -78,6 +89,11 @@ class Web:
         self.intercept = lambda request: None  # may answer any request in place of the above
         self.seen = []
         self.closing = threading.Event()
+
+    def add_outlets(self, count, answer=OPEN, name="paper"):
+        domains = [f"{name}{number:03}.example" for number in range(count)]
+        self.robots |= dict.fromkeys(domains, answer)
+        return domains
 
     def hang(self, _request=None):
         self.closing.wait(60)

@@ -1,6 +1,8 @@
 """Connections that reach only public addresses, and that another thread can cut."""
 
 import contextlib
+import http.client
+import io
 import os
 import socket
 import ssl
@@ -59,7 +61,27 @@ class _Current(threading.local):
 current = _Current()
 
 
+class _Reader(io.BufferedReader):
+    last_line = b""
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        self.last_line = super().readline(size)
+        return self.last_line
+
+
+class _Response(http.client.HTTPResponse):
+    """http.client takes a hang-up among the headers for their end, and the reply would pass for an empty file."""
+
+    def begin(self) -> None:
+        reader = self.fp = _Reader(self.fp.detach())
+        super().begin()
+        if not reader.last_line:
+            raise http.client.IncompleteRead(b"")
+
+
 class _Plain(HTTPConnection):
+    response_class = _Response
+
     def _new_conn(self) -> socket.socket:
         # The operator chose the proxy, and it resolves names itself.
         sock = super()._new_conn() if self.proxy else self._connect_to_public_address()

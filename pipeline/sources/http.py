@@ -1,12 +1,13 @@
 """The one HTTP client: one deadline for the whole request, a cap on the body, and no retries."""
 
-import gzip
 import threading
 import time
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import urljoin
 
+import brotli  # type: ignore[import-untyped]
 import requests
 from requests.utils import get_environ_proxies
 from urllib3.util import parse_url
@@ -19,6 +20,7 @@ from pipeline.sources.connections import GuardedAdapter, PrivateAddress, Wire, c
 MAX_REDIRECTS = 5
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _CHUNK = 64 * 1024
+_GZIP_START = 0x1F
 _ERROR_BODY_BYTES = 256 * 1024  # enough to tell the Archive's refusals apart
 
 
@@ -62,17 +64,52 @@ def _reason(error: BaseException) -> str:
     return "tls" if isinstance(error, requests.exceptions.SSLError) else "connection"
 
 
+def _inflated(chunks: Iterator[bytes], may_be_bare: bool) -> Iterator[bytes]:
+    """gzip or zlib. Some servers send `deflate` bare, without zlib's header."""
+    stream = None
+    for chunk in chunks:
+        while chunk:
+            if stream is None or (stream.eof and chunk[0] == _GZIP_START):
+                is_bare = may_be_bare and chunk[0] != _GZIP_START and chunk[0] & 0x0F != zlib.DEFLATED
+                stream = zlib.decompressobj(-zlib.MAX_WBITS if is_bare else zlib.MAX_WBITS | 32)
+            elif stream.eof:
+                return  # stray bytes after a whole stream, which browsers ignore too
+            yield stream.decompress(chunk, _CHUNK)
+            chunk = stream.unused_data if stream.eof else stream.unconsumed_tail
+    if stream:
+        yield stream.flush()
+    if not (stream and stream.eof):
+        raise EOFError
+
+
+def _unbrotlied(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    stream = brotli.Decompressor()
+    for chunk in chunks:
+        while piece := stream.process(chunk, output_buffer_limit=_CHUNK):
+            yield piece
+            chunk = b""
+    if not stream.is_finished():
+        raise EOFError
+
+
+def _decoded(response: requests.Response) -> Iterator[bytes]:
+    """Not left to urllib3: it takes a stream that stops early for a whole one, and half a file can mislead."""
+    chunks = iter(lambda: response.raw.read(_CHUNK), b"")
+    encoding = response.headers.get("Content-Encoding", "").rpartition(",")[2].strip().lower()
+    if response.headers.get("Content-Length") == "0":
+        return chunks
+    if encoding in ("gzip", "x-gzip", "deflate"):
+        return _inflated(chunks, may_be_bare=encoding == "deflate")
+    return _unbrotlied(chunks) if encoding == "br" else chunks
+
+
 def _read(response: requests.Response, limit: int) -> bytes:
-    """At most a chunk past `limit`, after decompression."""
-    stream = response.raw
-    # urllib3 takes a gzip stream that stops early for a whole one, and half a file can give a wrong verdict.
-    if response.headers.get("Content-Encoding", "").lower() == "gzip":
-        stream = gzip.GzipFile(fileobj=stream)
-    else:
-        stream.decode_content = True
+    """Little more than `limit` at most, after decompression."""
     body = bytearray()
-    while len(body) <= limit and (chunk := stream.read(_CHUNK)):
-        body += chunk
+    for piece in _decoded(response):
+        body += piece
+        if len(body) > limit:
+            break
     return bytes(body)
 
 
