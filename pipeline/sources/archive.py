@@ -28,7 +28,7 @@ def retry_after(reply: Reply) -> float:
     value = reply.headers.get("Retry-After", "").strip()
     try:
         return float(value) if value.isdecimal() else (parsedate_to_datetime(value) - clock.now()).total_seconds()
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         return DEFAULT_PAUSE
 
 
@@ -62,14 +62,15 @@ class Archive:
         self._silences = 0 if reply.status else self._silences + 1
         if self._silences >= MOST_SILENCES:
             self.ended = f"{MOST_SILENCES} requests in a row to the Archive got no reply"
-        if started < self._refused_at or not reply.status:
-            return  # sent before the last 429 came back, so it neither repeats nor clears it
-        self._refusals = self._refusals + 1 if refused else 0
+        # A request sent before the last 429 came back neither repeats nor clears it.
+        if reply.status and started >= self._refused_at:
+            self._refusals = self._refusals + 1 if refused else 0
+            if refused:
+                self._refused_at = time.monotonic()
         if refused:
             self._back_off(retry_after(reply))
 
     def _back_off(self, seconds: float) -> None:
-        self._refused_at = time.monotonic()
         if self._refusals >= MOST_REFUSALS:
             self.ended = f"the Archive answered 429 {MOST_REFUSALS} times in a row"
         elif seconds > LONGEST_PAUSE:
