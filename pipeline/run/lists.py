@@ -1,10 +1,11 @@
 """A weekly run's first stage: ask each roster source for its list."""
 
+import contextlib
 from functools import partial
 
 from pipeline import roster
 from pipeline.errors import SourceError
-from pipeline.listings import LOCAL_NEWS, NIEMAN, OWNERS, SITE_LIST
+from pipeline.listings import LOCAL_NEWS, NIEMAN, OWNERS, SITE_LIST, Listing
 from pipeline.records import FAILED, OK
 from pipeline.run.context import Context
 from pipeline.sources import local_news, nieman, owners, site_list
@@ -25,16 +26,27 @@ def remote_sources(chosen: tuple[str, ...]) -> list[str]:
 
 def _apply_choice(store: Store, chosen: tuple[str, ...]) -> None:
     """Takes up this version's owners table, and drops the lists of sources that are turned off."""
-    for source in _REMOTE.keys() - chosen:
-        roster.set_list(store, source, [])
-    roster.set_list(store, OWNERS, owners.load() if OWNERS in chosen else [])
+    lists: dict[str, list[Listing]] = {source: [] for source in _REMOTE if source not in chosen}
+    lists[OWNERS] = owners.load() if OWNERS in chosen else []
+    for source, listings in lists.items():
+        with contextlib.suppress(SourceError):  # a full roster takes no more outlets, and is still to be checked
+            roster.set_list(store, source, listings)
+
+
+def _parse(source: str, body: bytes) -> list[Listing]:
+    try:
+        return _REMOTE[source][1](body)
+    except SourceError:
+        raise
+    except Exception as error:  # the same page would come back every hour, and cost the week
+        raise SourceError(f"could not be read (an unexpected {type(error).__name__})") from error
 
 
 def _take_list(store: Store, source: str, reply: Reply) -> int:
     """The number of US outlets listed. On a SourceError the last good list stays."""
     if not reply.ok:
         raise SourceError(f"could not be fetched ({reply.problem})")
-    listings = _REMOTE[source][1](reply.body)
+    listings = _parse(source, reply.body)
     roster.accept_list(store, source, listings)
     return sum(listing.in_us for listing in listings)
 
