@@ -10,6 +10,7 @@ from pipeline import clock
 from pipeline.derive.weeks import is_due
 from pipeline.errors import PulseError
 from pipeline.records import Run
+from pipeline.run.ledger import awaits_publishing
 from pipeline.run.refresh import refresh
 from pipeline.run.report import announcement, summary
 from pipeline.settings import Settings
@@ -49,7 +50,7 @@ class Scheduler(threading.Thread):
 
     def _attempt(self) -> None:
         try:
-            if is_due(log.read_records(self._store, Run), clock.now()):
+            if is_due(log.read_records(self._store, Run), clock.now()) or awaits_publishing(self._store):
                 logger.info(announcement(self._store, self._settings))
                 logger.info(summary(refresh(self._store, self._settings, stop=self._stopping)))
         except PulseError as error:

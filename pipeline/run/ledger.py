@@ -19,7 +19,7 @@ from pipeline.records import (
     Snapshot,
 )
 from pipeline.run.journal import Journal
-from pipeline.store import log
+from pipeline.store import log, published
 from pipeline.store.folder import Store
 
 
@@ -35,6 +35,11 @@ def _counts(journal: Journal) -> dict[str, tuple[int, int]]:
     }
 
 
+def awaits_publishing(store: Store) -> bool:
+    """A kill or a full disk can come between a run's last record and the tables that show it as finished."""
+    return is_unfinished(latest_weekly(published.read_runs(store)))
+
+
 class Ledger:
     def __init__(self, store: Store, rows: list[Run]) -> None:
         self._store = store
@@ -48,7 +53,7 @@ class Ledger:
         """A weekly run that began this week and has work left is resumed. An older one is closed."""
         now = clock.now()
         rows = latest_weekly(log.read_records(store, Run)) if kind == WEEKLY else []
-        if is_unfinished(rows) and is_this_week(rows, now):
+        if is_this_week(rows, now) and (is_unfinished(rows) or awaits_publishing(store)):
             ledger = cls(store, rows)
         else:
             if is_unfinished(rows):

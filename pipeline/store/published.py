@@ -55,6 +55,15 @@ def read_table(folder: Path, name: str) -> pa.Table:
     return table
 
 
+def read_runs(store: Store) -> list[Run]:
+    """Empty if there are no tables to read."""
+    folder = current_folder(store)
+    try:
+        return from_arrow(Run, read_table(folder, "runs")) if folder else []
+    except (FileNotFoundError, StoreError):
+        return []
+
+
 def read_tables(store: Store) -> tuple[Path, Tables]:
     """Takes no lock. If a newer set replaces the one being read, it reads that."""
     while folder := current_folder(store):
