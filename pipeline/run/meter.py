@@ -47,11 +47,11 @@ class Meter(threading.Thread):
 
     def run(self) -> None:
         while not self._ended:
-            self._news.clear()
             progress = self._progress()
             write_progress(self._store, progress)
             self._listener(progress)
             self._news.wait(1)
+            self._news.clear()
 
     def end(self) -> None:
         self._ended = True
