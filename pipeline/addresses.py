@@ -29,6 +29,8 @@ def read_url(text: str) -> Url:
         raise InputError("not an http or https address")
     if not url.host or url.auth:
         raise InputError("not a web address")
+    if len(url.request_uri) > MAX_URL_LENGTH:  # matching costs time for each encoded character
+        raise InputError(f"the address is longer than {MAX_URL_LENGTH:,} characters once it is percent-encoded")
     return url._replace(host=url.host.removesuffix("."))
 
 

@@ -12,7 +12,7 @@ from pipeline.publish.view import View
 from pipeline.robots.access import Access, access
 from pipeline.tables import Outlet, Version
 
-_MOST_BYTES = 8 * 1024 * 1024  # of old versions read for one question, which any visitor may ask
+_MOST_BYTES = 4 * 1024 * 1024  # of old versions read for one question, which any visitor may ask
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,7 @@ class Outlet:
     handle: str | None
     other_names: list[str]
     agents: dict[str, str]
+    named_agents: list[str]
     agent_lines: list[int]
     exception_lines: list[int]
     story_lines: list[int]

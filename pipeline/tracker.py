@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from pipeline import clock, roster
-from pipeline.derive.weeks import STALE_AFTER, is_due, last_good_run
+from pipeline.derive.weeks import is_due
 from pipeline.errors import PulseError, StoreError
 from pipeline.publish.view import View
 from pipeline.rebuild import publish
@@ -58,14 +58,13 @@ class Tracker:
     def health(self) -> Health:
         view, now = self.view(), clock.now()
         runs = view.tables.runs
-        last_good = view.remember("last good run", lambda: last_good_run(runs))
         next_run = None
         if self.scheduler:
             week = clock.week_start(now)
             retry = self.scheduler.retry_at if view.remember(("due", week), lambda: is_due(runs, now)) else None
             next_run = min(filter(None, (week + clock.WEEK, retry)))
-        stale = last_good is None or now - last_good > STALE_AFTER
-        return Health(last_good, next_run, stale, read_progress(self.store))
+        stale = view.last_good_run is None or view.is_stale
+        return Health(view.last_good_run, next_run, stale, read_progress(self.store))
 
     def prepare(self) -> None:
         """Publishes anew, since the rules may have changed, or a killed run may have saved more than it published."""

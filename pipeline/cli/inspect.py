@@ -96,22 +96,12 @@ def export(
     from pipeline.tables import EXPORTED
 
     filters = Filters.parse([("status", value) for value in status or ()] + [("blackout", "true")] * blackout, ())
-    if filters and table == "runs":
-        raise InputError("--status and --blackout choose outlets, and the runs table has none")
     until = None if as_of is None else _end_of_day(as_of)
     _, store = open_store(must_exist=True)
     view = View(store, derive_from(store, until)[0])
     if until and not view.outlets:
         warn(f"Nothing had been recorded by the end of {as_of}.")
-    batches = (
-        exports.observations(store, until)
-        if table == "observations"
-        else exports.in_batches(getattr(view.tables, table))
-    )
-    if filters:
-        chosen = {outlet.domain for outlet in view.select(filters)}
-        batches = ([row for row in batch if row.domain in chosen] for batch in batches)
-    _write(exports.export(form, EXPORTED[table], batches, view.tables.generated_at, store.fictional), output)
+    _write(exports.export(form, EXPORTED[table], exports.rows_of(view, table, filters, until), view), output)
 
 
 def check(

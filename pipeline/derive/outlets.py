@@ -105,6 +105,7 @@ class _Facts:
             handle=listing.handle,
             other_names=listing.other_names,
             agents=verdict.agents,
+            named_agents=verdict.named_agents,
             agent_lines=verdict.agent_lines,
             exception_lines=verdict.exception_lines,
             story_lines=verdict.story_lines,

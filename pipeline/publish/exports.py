@@ -9,14 +9,15 @@ from datetime import datetime
 from typing import Any
 
 from pipeline import clock
-from pipeline.columns import from_arrow, public_columns
+from pipeline.columns import public_columns
+from pipeline.errors import InputError
 from pipeline.publish import words
-from pipeline.records import Observation
-from pipeline.store import log
-from pipeline.store.folder import Store
+from pipeline.publish.filters import Filters
+from pipeline.publish.view import View
 from pipeline.text import printable
 
 LICENSE = "CC0-1.0"
+MEDIA_TYPES = {"csv": "text/csv", "json": "application/json"}
 LIST_SEPARATOR = "|"
 NOTICE = "notice"  # the demo's extra column and key
 _ROWS_AT_ONCE = 2000
@@ -30,8 +31,15 @@ def in_batches(rows: Sequence[Any]) -> Batches:
     return (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
 
 
-def observations(store: Store, until: datetime | None = None) -> Batches:
-    return (from_arrow(Observation, table) for table in log.read_tables(store, Observation, until))
+def rows_of(view: View, name: str, filters: Filters, until: datetime | None = None) -> Batches:
+    """A table's rows. The filters choose outlets, and leave in any table the rows about those."""
+    if name == "runs" and filters:
+        raise InputError("filters choose outlets, and the runs table has none")
+    batches = view.observations(until) if name == "observations" else in_batches(getattr(view.tables, name))
+    if not filters:
+        return batches
+    chosen = {outlet.domain for outlet in view.select(filters)}
+    return ([row for row in batch if row.domain in chosen] for batch in batches)
 
 
 def record(row: Any) -> dict[str, Any]:
@@ -73,5 +81,7 @@ def as_json(batches: Batches, generated_at: datetime, fictional: bool) -> Iterat
     yield b"\n]}\n"
 
 
-def export(form: str, kind: type, batches: Batches, generated_at: datetime, fictional: bool) -> Iterator[bytes]:
-    return as_csv(kind, batches, fictional) if form == "csv" else as_json(batches, generated_at, fictional)
+def export(form: str, kind: type, batches: Batches, view: View) -> Iterator[bytes]:
+    if form == "csv":
+        return as_csv(kind, batches, view.fictional)
+    return as_json(batches, view.tables.generated_at, view.fictional)

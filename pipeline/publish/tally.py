@@ -52,7 +52,8 @@ class Tally:
             return "No robots.txt has been read for these outlets, so there is no count."
         return (
             f"{self.blackout:,} of the {words.count(self.read, 'outlet')} whose robots.txt we read "
-            f"ask{'s' * (self.blackout == 1)} the Internet Archive to stay out, as of {words.day(self.checked_at)}."
+            f"{'is' if self.blackout == 1 else 'are'} in blackout as of {words.day(self.checked_at)}, "
+            "asking the Internet Archive to stay out."
         )
 
     @property

@@ -1,15 +1,20 @@
 """One set of published tables, indexed for reading."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
 import pyarrow.compute as pc
 
+from pipeline import clock
 from pipeline.columns import from_arrow
+from pipeline.derive.weeks import STALE_AFTER, last_good_run
 from pipeline.publish.filters import Filters, searchable
 from pipeline.publish.tally import Tally
+from pipeline.records import Observation
+from pipeline.store import log
 from pipeline.store.bodies import read_body
 from pipeline.store.folder import Store
 from pipeline.tables import Change, Outlet, Tables, Version
@@ -29,12 +34,10 @@ class View:
 
     def remember(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """A cache that ends with these tables. Visitors choose the keys, so it is bounded."""
-        try:
-            result: Result = self._remembered[key]
-        except KeyError:
-            if len(self._remembered) >= _MOST_REMEMBERED:
-                self._remembered = {}
-            result = self._remembered[key] = work()
+        result: Result = self._remembered.pop(key, None) or work()
+        self._remembered[key] = result  # last, as the most recently used
+        for oldest in list(self._remembered)[:-_MOST_REMEMBERED]:
+            self._remembered.pop(oldest, None)
         return result
 
     @cached_property
@@ -83,3 +86,15 @@ class View:
 
     def body(self, sha256: str | None) -> bytes | None:
         return read_body(self._store, sha256 or "")
+
+    def observations(self, until: datetime | None) -> Iterator[list[Observation]]:
+        """From the log, a run at a time."""
+        return (from_arrow(Observation, table) for table in log.read_tables(self._store, Observation, until))
+
+    @cached_property
+    def last_good_run(self) -> datetime | None:
+        return last_good_run(self.tables.runs)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.last_good_run is not None and clock.now() - self.last_good_run > STALE_AFTER

@@ -32,11 +32,13 @@ STATUSES = {
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Partial is calm, as it is mostly no stance.
 COLOURS = {
     "blocked": "#D55E00",
-    "partial": "#56B4E9",
+    "partial": "#0072B2",
     "open": "#009E73",
     "unreachable": "#CC79A7",
     "unchecked": "#8C8C8C",
 }
+BLACKOUT_COLOUR = "#8B6BC7"  # no status's colour, since a blackout can be blocked or partial
+PARTIAL_KINDS = ("Partial: stories", "Partial: some paths", "Partial: general rules only")
 METHODS = {BRACKETED: "Between two copies", LAST_SNAPSHOT: "Estimate from last snapshot", FIRST_SEEN: "On or before"}
 KINDS = {
     BEGAN: "Blackout began",
@@ -98,6 +100,11 @@ def how_far(progress: Progress) -> str:
     return f"{progress.done:,} of {progress.total:,}{left}." if progress.total else ""
 
 
+def staleness(last_good_run: datetime | None) -> str:
+    since = f"The last complete run ended on {day(last_good_run)}" if last_good_run else "No run has been completed"
+    return f"This data is over eight days old. {since}."
+
+
 def line_numbers(lines: list[int], most: int = 12) -> str:
     more = f" and {len(lines) - most:,} more" if len(lines) > most else ""
     return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:most]))}{more}"
@@ -115,12 +122,19 @@ def owner_credit(source: str | None) -> str:
     return special.get(source or "", f"source: {source}")
 
 
+def owner_label(outlet: Outlet) -> str | None:
+    return f"{outlet.owner} ({MODEL_LABELLED})" if outlet.owner_source == MODEL_LABELLED else outlet.owner
+
+
+def chain_label(owner: str, outlets: list[Outlet]) -> str:
+    labelled = sum(outlet.owner_source == MODEL_LABELLED for outlet in outlets)
+    return f"{owner} ({'partly ' * (labelled < len(outlets))}{MODEL_LABELLED})" if labelled else owner
+
+
 def status_label(outlet: Outlet) -> str:
     if outlet.robots_status != "partial":
         return STATUSES[outlet.robots_status]
-    return "Partial: " + (
-        "stories" if outlet.blackout else "some paths" if outlet.basis == "named" else "general rules only"
-    )
+    return PARTIAL_KINDS[0 if outlet.blackout else 1 if outlet.basis == "named" else 2]
 
 
 def verdict_of(outlet: Outlet) -> Verdict:
@@ -132,6 +146,7 @@ def verdict_of(outlet: Outlet) -> Verdict:
         blackout_agents=outlet.blackout_agents,
         nieman_agents=outlet.nieman_agents,
         agents=outlet.agents,
+        named_agents=outlet.named_agents,
         rule_lines=outlet.rule_lines,
         agent_lines=outlet.agent_lines,
         exception_lines=outlet.exception_lines,
@@ -214,16 +229,11 @@ def began(outlet: Outlet) -> str | None:
     if outlet.blackout_by is None or outlet.blackout_start is None:
         return None
     proven = f"Began {span(outlet.blackout_after, outlet.blackout_by)}."
+    if (crawler_by := outlet.crawler_blocked_by) and crawler_by != outlet.blackout_by:
+        proven = f"{proven[:-1]}, and for {CRAWLER} {span(outlet.crawler_blocked_after, crawler_by)}."
     if outlet.blackout_start_method == LAST_SNAPSHOT:
         return f"{proven} Its last homepage snapshot suggests {day(outlet.blackout_start)}, which is only an estimate."
     return proven
-
-
-def start_label(outlet: Outlet) -> str | None:
-    if outlet.blackout_start is None:
-        return None
-    lead = {BRACKETED: "By", LAST_SNAPSHOT: "Estimate:", FIRST_SEEN: "On or before"}[outlet.blackout_start_method or ""]
-    return f"{lead} {day(outlet.blackout_start)}"
 
 
 def what_changed(change: Change) -> str:

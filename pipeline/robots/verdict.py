@@ -23,6 +23,7 @@ class Verdict:
     blackout_agents: list[str] = field(default_factory=list)
     nieman_agents: list[str] = field(default_factory=list)
     agents: dict[str, str] = field(default_factory=dict)
+    named_agents: list[str] = field(default_factory=list)  # those with a group of their own
     rule_lines: list[int] = field(default_factory=list)
     agent_lines: list[int] = field(default_factory=list)
     exception_lines: list[int] = field(default_factory=list)
@@ -70,6 +71,7 @@ def judge(body: bytes) -> Verdict:
         blackout_agents=[a for a in ARCHIVE_AGENTS if blackout and (agents[a] == BLOCKED or a in stories)],
         nieman_agents=[agent for agent in NIEMAN_AGENTS if agent in found and found[agent].in_force],
         agents=agents,
+        named_agents=[agent for agent in ALL_AGENTS if agent in found],
         rule_lines=_merged(policy.rule_lines for policy in deciding),
         agent_lines=_merged(policy.agent_lines for policy in deciding),
         exception_lines=_merged(policy.exception_lines for policy in deciding),

@@ -1,0 +1,69 @@
+"""Week by week, what changed between our own checks."""
+
+from collections import Counter, defaultdict
+from datetime import date
+
+import streamlit as st
+
+from pages.components import frame
+from pages.components.filter_bar import filter_bar
+from pages.components.tables import button_table, frame_of
+from pipeline import clock
+from pipeline.publish import words
+from pipeline.publish.evidence import diff_of
+from pipeline.publish.feed import change_link
+from pipeline.tables import BEGAN, LIFTED, Change
+
+
+def by_week(changes: list[Change]) -> dict[date, list[Change]]:
+    """Newest week first, and within it the blackouts first."""
+    weeks = defaultdict(list)
+    for change in sorted(changes, key=lambda change: (list(words.KINDS).index(change.kind), change.domain)):
+        weeks[clock.week_start(change.at).date()].append(change)
+    return dict(sorted(weeks.items(), reverse=True))
+
+
+def week_label(week: date) -> str:
+    kinds = Counter(change.kind for change in weeks[week])
+    others = len(weeks[week]) - kinds[BEGAN] - kinds[LIFTED]
+    return f"{words.day(week)}: {kinds[BEGAN]:,} began, {kinds[LIFTED]:,} lifted, {others:,} other"
+
+
+def row(change: Change) -> dict[str, str | None]:
+    outlet = view.ever_listed.get(change.domain)
+    return {
+        "Show": "Show",
+        "Outlet": view.name(change.domain),
+        "Change": words.KINDS[change.kind],
+        "When": words.span(change.before_at, change.at),
+        "State": outlet.state if outlet else None,
+        "Owner": words.owner_label(outlet) if outlet else None,
+    }
+
+
+def show_week(changes: list[Change]) -> None:
+    if (clicked := button_table(frame_of([row(change) for change in changes]), "changes", most_rows=7)) is not None:
+        st.session_state["change"] = changes[clicked]
+    change = st.session_state["change"] if st.session_state.get("change") in changes else changes[0]
+    diff = diff_of(view, change.before_sha256, change.after_sha256)
+    frame.show_part("change", view.name(change.domain), change, diff, change_link(change, frame.ROOT.rstrip("/")))
+
+
+view = frame.view()
+st.title("What changed, week by week", anchor=False)
+filters = filter_bar(view, ("q", "state", "owner", "scope"))
+chosen = {outlet.domain for outlet in view.select(filters)} if filters else view.ever_listed.keys()
+weeks = by_week([change for change in view.tables.changes if change.domain in chosen])
+
+if weeks:
+    if view.last_good_run and (latest := clock.week_start(view.last_good_run).date()) > max(weeks):
+        st.caption(f"We saw no change among these outlets in the latest run, that of the week of {words.day(latest)}.")
+    show_week(weeks[st.selectbox("Week of", list(weeks), format_func=week_label, width=420)])
+else:
+    st.info("No change has been seen among these outlets. It takes two checks of an outlet to see one.")
+frame.show_part(
+    "paragraph",
+    "A change is a difference between two of our own checks. A first sighting or a failed fetch is none.",
+    f"{frame.ROOT}feed.xml",
+    "Follow the changes as an Atom feed.",
+)

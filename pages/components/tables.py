@@ -1,0 +1,116 @@
+"""Tables whose rows lead somewhere, and the downloads that go with them."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import streamlit as st
+
+from pipeline.publish import exports, words
+from pipeline.publish.view import View
+from pipeline.tables import BRACKETED, FIRST_SEEN, LAST_SNAPSHOT, Outlet
+from pipeline.text import printable
+
+_ROW_HEIGHT = 35
+_DATE = st.column_config.DateColumn(format="MMM D, YYYY")
+_WIDE_ENOUGH = st.column_config.TextColumn(width=96)  # a clipped qualifier would leave a guess looking like a fact
+_BEGAN = {BRACKETED: "By", LAST_SNAPSHOT: "Estimated", FIRST_SEEN: "On or before"}
+_STATUSES = {label: words.COLOURS[status] for status, label in words.STATUSES.items()} | dict.fromkeys(
+    words.PARTIAL_KINDS, words.COLOURS["partial"]
+)
+STATUS = st.column_config.MultiselectColumn(options=list(_STATUSES), color=list(_STATUSES.values()), width=200)
+SHARE = st.column_config.NumberColumn(format="percent", step=0.01)
+
+
+def frame_of(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame([{name: printable(v) if isinstance(v, str) else v for name, v in row.items()} for row in rows])
+
+
+def plain_table(rows: Any, most_rows: int = 12, columns: dict[str, Any] | None = None, key: str | None = None) -> None:
+    height = _ROW_HEIGHT * (min(len(rows), most_rows) + 1) + 3
+    st.dataframe(rows, height=height, hide_index=True, column_config=columns, placeholder="", lazy=True, key=key)
+
+
+def button_table(rows: Any, key: str, most_rows: int = 12, columns: dict[str, Any] | None = None) -> int | None:
+    """The first column is a button. Returns the position of the row that was just clicked.
+
+    A selection would keep its position after filtering, and so lead to the wrong row.
+    """
+    first = rows.column_names[0] if isinstance(rows, pa.Table) else rows.columns[0]
+    button = st.column_config.ButtonColumn("", key=f"{key}_click", pinned=True, width=84)
+    plain_table(rows, most_rows, {first: button} | (columns or {}), key)
+    click = st.session_state.get(f"{key}_click")
+    return click["row"] if click and click["row"] < len(rows) else None
+
+
+def open_outlet(domain: str) -> None:
+    st.switch_page("evidence.py", query_params={"outlet": domain})
+
+
+def _blackout(outlet: Outlet) -> str:
+    if not outlet.blackout:
+        return "Unknown" if outlet.blackout is None else "No"
+    agents = "both agents" if len(outlet.blackout_agents) > 1 else f"{outlet.blackout_agents[0]} only"
+    return f"Yes, {agents}{', carried over' * outlet.carried_over}"
+
+
+def _row(outlet: Outlet) -> dict[str, Any]:
+    return {
+        "Evidence": "Evidence",
+        "Outlet": outlet.name,
+        "Blackout": _blackout(outlet),
+        "Status": words.status_label(outlet),
+        "Began": _BEGAN.get(outlet.blackout_start_method or ""),
+        "Date": outlet.blackout_start and outlet.blackout_start.date(),
+        "State": outlet.state,
+        "Owner": words.owner_label(outlet),
+        "Domain": outlet.domain,
+        "Last snapshot": outlet.last_snapshot_at and outlet.last_snapshot_at.date(),
+        "Checked": outlet.checked_at and outlet.checked_at.date(),
+    }
+
+
+@lru_cache(maxsize=1)
+def _all_rows(view: View) -> tuple[pa.Table, list[int]]:
+    """Every outlet's row, and its rank: blackouts first, then the other verdicts, each by name."""
+    outlets = view.outlets
+    order = sorted(
+        range(len(outlets)),
+        key=lambda at: ((True, False, None).index(outlets[at].blackout), outlets[at].name.casefold()),
+    )
+    return pa.Table.from_pandas(frame_of([_row(outlet) for outlet in outlets])), sorted(
+        range(len(order)), key=order.__getitem__
+    )
+
+
+def _file(view: View, positions: list[int], form: str) -> bytes:
+    rows = [view.outlets[position] for position in positions]
+    return b"".join(exports.export(form, Outlet, exports.in_batches(rows), view))
+
+
+def outlet_table(view: View, positions: list[int], most_rows: int = 15) -> None:
+    """The outlets at `positions`, and downloads of exactly those."""
+    if not positions:
+        st.info("No outlet matches." if view.outlets else "The roster is empty.")
+        return
+    rows, ranks = _all_rows(view)
+    shown = sorted(positions, key=ranks.__getitem__)
+    columns = {"Status": STATUS, "Began": _WIDE_ENOUGH} | dict.fromkeys(("Date", "Last snapshot", "Checked"), _DATE)
+    if (clicked := button_table(rows.take(shown), "outlets", most_rows, columns)) is not None:
+        open_outlet(view.outlets[shown[clicked]].domain)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for form, media_type in exports.MEDIA_TYPES.items():
+            name = f"{'fictional-' * view.fictional}outlets-{view.tables.generated_at:%Y-%m-%d}.{form}"
+            st.download_button(
+                f"Download {form.upper()}",
+                partial(_file, view, shown, form),
+                name,
+                media_type,
+                key=form,
+                on_click="ignore",
+            )
+        st.caption(
+            f"{len(shown):,} of {words.count(len(view.outlets), 'outlet')}. A download holds exactly these rows."
+        )

@@ -1,0 +1,140 @@
+"""Chains ranked by outlets in blackout, and who shares a file with whom."""
+
+from collections import Counter
+from dataclasses import replace
+
+import altair as alt
+import streamlit as st
+
+from pages.components import frame
+from pages.components.filter_bar import filter_bar, kept, open_roster
+from pages.components.tables import SHARE, STATUS, button_table, frame_of, open_outlet
+from pipeline.figures.groups import grouped, identical_files, odd_ones_out, of_tracked, share, when_begun
+from pipeline.publish import words
+from pipeline.publish.tally import Tally
+from pipeline.tables import Outlet
+from pipeline.text import printable
+
+MOST_BARS = 15
+PARTS = {"In blackout": words.BLACKOUT_COLOUR, "No blackout": "#C9C2B2", "Not read": "#8C8C8C"}
+
+
+def show_bars(tallies: dict[str, Tally]) -> None:
+    rows = [
+        {
+            "Owner": words.chain_label(owner, chains[owner]),
+            "Verdict": part,
+            "Outlets": count,
+            "rank": rank,
+            "order": order,
+        }
+        for rank, (owner, tally) in enumerate(list(tallies.items())[:MOST_BARS])
+        for order, (part, count) in enumerate(
+            zip(PARTS, (tally.blackout, tally.read - tally.blackout, tally.unknown), strict=True)
+        )
+    ]
+    chart = alt.Chart(frame_of(rows), height=alt.Step(46)).mark_bar(height=16)
+    # Above each bar and not beside it, where a phone has no room.
+    names = alt.Axis(labelLimit=340, labelAlign="left", labelPadding=0, labelOffset=-18, labelFontSize=13, maxExtent=0)
+    st.altair_chart(
+        chart.encode(
+            x=alt.X("Outlets:Q", title="Outlets tracked", axis=alt.Axis(tickMinStep=1, tickCount=6, format=",d")),
+            y=alt.Y("Owner:N", title=None, sort=alt.EncodingSortField("rank", op="min"), axis=names),
+            color=alt.Color(
+                "Verdict:N",
+                scale=alt.Scale(domain=list(PARTS), range=list(PARTS.values())),
+                legend=alt.Legend(title=None, orient="top"),
+            ),
+            order="order:Q",
+            tooltip=["Owner", "Verdict", "Outlets"],
+        )
+    )
+
+
+def show_ranking(tallies: dict[str, Tally]) -> None:
+    rows = [
+        {
+            "Outlets": "Outlets",
+            "Owner": words.chain_label(owner, chains[owner]),
+            "In blackout": of_tracked(tally),
+            "Share of those read": share(tally),
+            "Shut out archive.org_bot": tally.crawler if tally.read else None,
+            "Began": when_begun(chains[owner]),
+            "Source for the owner": "; ".join(
+                f"{source}: {n}" for source, n in Counter(o.owner_source for o in chains[owner]).most_common()
+            ),
+        }
+        for owner, tally in tallies.items()
+    ]
+    if (clicked := button_table(frame_of(rows), "owners", columns={"Share of those read": SHARE})) is not None:
+        open_roster(replace(kept(), owner=(list(tallies)[clicked],)))
+    st.caption(
+        "Model-labelled owners come from a language model’s knowledge, and no person has checked them. "
+        "News Homepages’ tags can be out of date. A share is given only where at least ten outlets were read."
+    )
+
+
+def show_members(members: list[tuple[Outlet, str | None]], about: str, key: str) -> None:
+    rows = [
+        {"Evidence": "Evidence", "Outlet": o.name, "Status": words.status_label(o), about: text} for o, text in members
+    ]
+    if (clicked := button_table(frame_of(rows), key, most_rows=8, columns={"Status": STATUS})) is not None:
+        open_outlet(members[clicked][0].domain)
+
+
+def show_odd_ones(owners: list[str]) -> None:
+    st.header("Outlets that differ from their chain", anchor=False)
+    owner = st.selectbox("Chain", owners, format_func=printable, width=420)
+    odd = odd_ones_out(chains[owner])
+    if odd:
+        show_members(list(odd), "How it differs", "odd")
+    else:
+        st.info(
+            "All that were read take the same stance."
+            if odd == []
+            else "Too few were read, or no stance has a majority to differ from."
+        )
+
+
+def describe(group: list[Outlet]) -> str:
+    owners = Counter(words.owner_label(outlet) or "owner unknown" for outlet in group).most_common()
+    whose = owners[0][0] + " and others" * (len(owners) > 1)
+    stance = "in blackout" if group[0].blackout else "no blackout"
+    return printable(f"{len(group):,} outlets, {stance}: {whose} ({(group[0].robots_sha256 or '')[:8]})")
+
+
+def show_identical(outlets: list[Outlet]) -> None:
+    st.header("Outlets that serve an identical robots.txt", anchor=False)
+    groups = {describe(group): group for group in identical_files(outlets)}
+    if not groups:
+        st.info("No two of the files that we have read are the same, byte for byte.")
+        return
+    st.caption("The same bytes suggest a shared publishing system. They do not prove a shared owner.")
+    group = groups[st.selectbox(f"File ({len(groups):,} are shared)", list(groups), width=620)]
+    show_members([(outlet, words.owner_label(outlet)) for outlet in group], "Owner", "identical")
+
+
+view = frame.view()
+st.title("Which chains shut the Archive out?", anchor=False)
+filters = filter_bar(view, ("state", "scope"))
+outlets = view.select(filters)
+chains = grouped(outlets, "owner")
+ranked = dict(
+    sorted(
+        ((o, Tally.of(chain)) for o, chain in chains.items()), key=lambda pair: (-pair[1].blackout, -pair[1].outlets)
+    )
+)
+unowned = Tally.of([outlet for outlet in outlets if outlet.owner is None])
+
+frame.show_part(
+    "lead",
+    view.tally(filters).headline,
+    f"In blackout among outlets with no known owner: {of_tracked(unowned).lower()}.",
+)
+if ranked:
+    show_bars(ranked)
+    show_ranking(ranked)
+    show_odd_ones(list(ranked))
+else:
+    st.info("None of these outlets has a known owner.")
+show_identical(outlets)

@@ -1,0 +1,22 @@
+"""Home: the headline, the counts and the table."""
+
+import streamlit as st
+
+from pages.components import frame
+from pages.components.filter_bar import filter_bar
+from pages.components.tables import outlet_table
+from pipeline.publish import html
+from pipeline.publish.notices import is_incomplete
+
+view = frame.view()
+tally = view.tally()
+so_far = "Incomplete count: " if tally.read and is_incomplete(view) else ""
+
+st.title("Which US news outlets shut the Internet Archive out?", anchor=False)
+frame.show(html.part("lead", so_far + tally.headline, tally.caveats), html.part("counts", tally))
+filters = filter_bar(view)
+positions = view.positions(filters)
+with st.container():  # always there, so that the table keeps its place and its sorting
+    if filters and positions:
+        frame.show_part("paragraph", f"With these filters: {view.tally(filters).headline}")
+outlet_table(view, positions)

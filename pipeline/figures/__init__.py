@@ -1,0 +1,1 @@
+"""The numbers behind the charts. Pure functions of the published outlets."""

@@ -1,0 +1,56 @@
+"""Our count by Nieman Lab's definition, beside the figures that it published."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS
+from pipeline.tables import Outlet
+
+JANUARY_AGENTS = frozenset({"archive-it", CRAWLER, "ia_archiver-web.archive.org", "special_archiver"})
+# Date, count, sample and agents, as in Nieman Lab's two articles.
+PUBLISHED = (
+    (
+        "Jan 28, 2026",
+        "241",
+        "The 1,167 sites of News Homepages’ list, in all countries",
+        "`Archive-It`, `archive.org_bot`, `ia_archiver-web.archive.org`, `Special_archiver`",
+    ),
+    (
+        "May 20, 2026",
+        "382, of which 342 local",
+        "That list, and sites that the reporters checked",
+        "Those four and three Heritrix names",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    read: int
+    theirs: int  # by May's agents
+    theirs_local: int
+    january: int
+    blackout: int
+    both: int
+    by_agent: dict[str, tuple[int | None, int | None]]  # theirs and ours. None where a definition does not use it.
+
+    @classmethod
+    def of(cls, outlets: Iterable[Outlet]) -> Self:
+        read = [outlet for outlet in outlets if outlet.blackout is not None]
+        named = [outlet for outlet in read if outlet.nieman_agents]
+        return cls(
+            read=len(read),
+            theirs=len(named),
+            theirs_local=sum(outlet.scope == "local" for outlet in named),
+            january=sum(not JANUARY_AGENTS.isdisjoint(outlet.nieman_agents) for outlet in named),
+            blackout=sum(bool(outlet.blackout) for outlet in read),
+            both=sum(bool(outlet.blackout) for outlet in named),
+            by_agent={
+                agent: (
+                    sum(agent in outlet.nieman_agents for outlet in named) if agent in NIEMAN_AGENTS else None,
+                    sum(agent in outlet.blackout_agents for outlet in read) if agent in ARCHIVE_AGENTS else None,
+                )
+                for agent in ALL_AGENTS
+            },
+        )

@@ -1,0 +1,40 @@
+"""When blackouts began, and how well the last snapshot would have guessed it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pipeline.derive.dates import start_of
+from pipeline.tables import BRACKETED, Outlet
+
+NEAR = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Start:
+    outlet: Outlet
+    after: datetime | None
+    by: datetime
+    date: datetime
+    method: str
+
+
+def starts_of(outlets: Iterable[Outlet], crawler_only: bool = False) -> list[Start]:
+    found = []
+    for outlet in outlets:
+        after, by = outlet.blackout_after, outlet.blackout_by
+        if crawler_only:
+            after, by = outlet.crawler_blocked_after, outlet.crawler_blocked_by
+        if by:
+            found.append(Start(outlet, after, by, *start_of(after, by, outlet.last_snapshot_at)))
+    return found
+
+
+def shortcut_hits(starts: Iterable[Start]) -> tuple[int, int]:
+    """Of the bracketed outlets with a last snapshot: how many have it near the bracket, and how many there are."""
+    near = [
+        start.after - NEAR <= snapshot <= start.by + NEAR
+        for start in starts
+        if start.method == BRACKETED and start.after and (snapshot := start.outlet.last_snapshot_at)
+    ]
+    return sum(near), len(near)

@@ -1,0 +1,72 @@
+"""What a reader must know about the state of the data before citing it. No outside text goes into these."""
+
+from pipeline.derive.weeks import latest_weekly
+from pipeline.listings import LOCAL_NEWS, NIEMAN, OPERATOR, OWNERS, SITE_LIST
+from pipeline.publish import words
+from pipeline.publish.view import View
+from pipeline.records import FAILED, HISTORY_STAGE, OFFLINE, OK, ROBOTS_STAGE, SNAPSHOT_STAGE, WEEKLY, Run
+from pipeline.store.progress import Progress
+
+_DEMO = "To see every page filled now, run `ia-blackout-pulse demo`."
+_LISTS = {
+    SITE_LIST: "News Homepages’ site list",
+    NIEMAN: "outlets named by Nieman Lab",
+    OWNERS: "papers of large chains",
+    LOCAL_NEWS: "3DLNews2",
+    OPERATOR: "the operator’s additions",
+}
+
+
+def _latest_check(view: View) -> Run | None:
+    rows = view.remember("latest weekly", lambda: latest_weekly(view.tables.runs))
+    return next((row for row in rows if row.source == ROBOTS_STAGE), None)
+
+
+def is_incomplete(view: View) -> bool:
+    """No weekly run has yet been through the whole roster."""
+    return view.last_good_run is None
+
+
+def _under_way(view: View, progress: Progress) -> str:
+    if progress.stage in (SNAPSHOT_STAGE, HISTORY_STAGE):
+        return "This week’s verdicts are in. Snapshots and dates are still being gathered, and may change."
+    if is_incomplete(view):
+        return f"**The first run is under way, so counts are incomplete.** Pages fill as it goes. {_DEMO}"
+    return "This week’s run is under way. Outlets that it has not reached show their last verdict."
+
+
+def _at_rest(view: View, scheduled: bool) -> str | None:
+    check = _latest_check(view)
+    then = "It is tried again within the hour." if scheduled else "`ia-blackout-pulse refresh` goes on with it."
+    if check is None:
+        start = "The first run is about to start." if scheduled else "Start one with `ia-blackout-pulse refresh`."
+        return f"**No weekly run has been made yet, so this is only the roster.** {start} {_DEMO}"
+    if check.status == OK:
+        return None
+    why = {OFFLINE: "found no network", FAILED: "failed"}.get(check.status, "was interrupted")
+    effect = f"Counts are incomplete. {_DEMO}" if is_incomplete(view) else "Outlets it did not reach stay as they were."
+    return f"**The run of {words.day(check.started_at)} {why}.** {then} {effect}"
+
+
+def notices(view: View, progress: Progress | None, scheduled: bool) -> list[str]:
+    said = [
+        f"**{words.FICTIONAL}**" if view.fictional else None,
+        words.staleness(view.last_good_run) if view.is_stale else None,
+        _under_way(view, progress) if progress and progress.kind == WEEKLY else _at_rest(view, scheduled),
+    ]
+    return [notice for notice in said if notice]
+
+
+def citation(view: View, base: str) -> str | None:
+    """The headline with its sample, so that it cannot be taken for a count of all US news."""
+    tally = view.tally()
+    if not tally.read:
+        return None
+    sources = {source for outlet in view.outlets for source in outlet.listed_by}
+    drawn_from = ", ".join(name for source, name in _LISTS.items() if source in sources)
+    sample = (
+        f"The sample is a roster of {words.count(tally.outlets, 'US news outlet')} and is not representative. "
+        f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
+    )
+    warning = words.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None
+    return " ".join(filter(None, (warning, tally.headline, sample, f"Source: ia-blackout-pulse, {base}")))
