@@ -12,7 +12,7 @@ PAGES = {
         st.Page("changes.py", title="Changes"),
     ],
     "Explore": [
-        st.Page("state_map.py", title="Map", url_path="map"),
+        st.Page("map.py", title="Map"),
         st.Page("owners.py", title="Owners"),
         st.Page("nieman.py", title="Against Nieman Lab"),
     ],

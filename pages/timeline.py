@@ -1,7 +1,7 @@
 """When the present blackouts began, and each outlet's last snapshot."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 import streamlit as st
@@ -14,9 +14,10 @@ from pipeline.publish import words
 from pipeline.tables import BRACKETED, FIRST_SEEN, LAST_SNAPSHOT, Outlet
 
 
-def brushed(chart: Any, key: str) -> tuple[datetime, datetime] | None:
+def brushed(chart: Any, key: str) -> tuple[date, date] | None:
+    """Whole days, so that the table holds what its caption says."""
     picked = st.altair_chart(chart, key=key, on_select="rerun").selection.get(timeline_charts.BRUSH, {})
-    ends = sorted(datetime.fromtimestamp(end / 1000, UTC) for end in next(iter(picked.values()), ()))
+    ends = sorted(datetime.fromtimestamp(end / 1000, UTC).date() for end in next(iter(picked.values()), ()))
     return (ends[0], ends[-1]) if ends else None
 
 
@@ -50,7 +51,7 @@ def show_starts(starts: list[Start], key: str) -> None:
 
     st.header("The outlets", anchor=False)
     for first, last in filter(None, periods):
-        starts = [start for start in starts if first <= start.date <= last]
+        starts = [start for start in starts if first <= start.date.date() <= last]
         st.caption(f"Only those dated from {words.day(first)} to {words.day(last)}.")
     chosen = {start.outlet.domain for start in starts}
     outlet_table(view, [at for at in view.positions(filters) if view.outlets[at].domain in chosen], most_rows=10)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from datetime import timedelta
@@ -6,14 +7,18 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
 
-from pipeline import ROOT, clock, roster, tracker
+from pipeline import ROOT, clock, demo, roster, tracker
+from pipeline.cli import main
+from pipeline.publish.routes import ROUTES
 from pipeline.run.refresh import refresh
 from pipeline.settings import load_settings
 from pipeline.sources import site_list
 from pipeline.store.folder import Store
 from pipeline.store.published import read_tables
-from tests import fakeweb
+from tests import fakeweb, sample_outlets
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -21,14 +26,13 @@ hypothesis_settings.load_profile("seeded")
 COMMAND = [sys.executable, "-m", "ia_blackout_pulse"]
 
 
-@pytest.fixture(autouse=True)
-def own_environment(monkeypatch, tmp_path):
+def isolate(monkeypatch, store):
     """No test reads the developer's settings or store, or starts a run by itself."""
     for name in list(os.environ):
         if name.upper().startswith("PULSE_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     settings = {
-        "DATA_DIR": tmp_path / "store",
+        "DATA_DIR": store,
         "SCHEDULER": "false",
         "ROBOTS_PACE": 0,
         "WAYBACK_PACE": 0,
@@ -38,6 +42,11 @@ def own_environment(monkeypatch, tmp_path):
     for name, value in settings.items():
         monkeypatch.setenv(f"PULSE_{name}", str(value))
     tracker.current.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path):
+    isolate(monkeypatch, tmp_path / "store")
 
 
 @pytest.fixture
@@ -83,6 +92,56 @@ class Pulse:
 @pytest.fixture
 def pulse(web, monkeypatch):
     return Pulse(web, monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def sample_folder(tmp_path_factory):
+    folder, web = tmp_path_factory.mktemp("sample") / "store", fakeweb.Web()
+    with pytest.MonkeyPatch.context() as monkeypatch, fakeweb.serving(web) as environment:
+        isolate(monkeypatch, folder)
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+        sample_outlets.run_two_weeks(Pulse(web, monkeypatch))
+    return folder
+
+
+@pytest.fixture
+def sample(sample_folder):
+    """The test's store, holding two weekly runs over the outlets in sample_outlets.py."""
+    return Store(Path(shutil.copytree(sample_folder, os.environ["PULSE_DATA_DIR"])))
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    return demo.build(tmp_path_factory.mktemp("demo")).path
+
+
+@pytest.fixture
+def demo_store(demo_folder, monkeypatch):
+    monkeypatch.setenv("PULSE_DATA_DIR", str(demo_folder))
+    return Store(demo_folder)
+
+
+@pytest.fixture
+def client():
+    return TestClient(Starlette(routes=ROUTES))
+
+
+@pytest.fixture
+def cli(capfd, monkeypatch):
+    """Runs the command line in this process, which is far quicker than `command`."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["ia-blackout-pulse", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return subprocess.CompletedProcess(arguments, exit_.value.code, *capfd.readouterr())
+
+    return run
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
 
 
 def command(*arguments, **options):

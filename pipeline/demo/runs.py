@@ -155,12 +155,12 @@ def _history(book: _Logbook, sites: list[Site], backlog: Backlog, at: datetime, 
     return records
 
 
-def build(folder: Path, outlets: int = 900, weeks: int = 52) -> Store:
-    """Our own checks cover `weeks`, and past copies reach back over two years before that."""
+def build(folder: Path, outlets: int = 900, weeks: int = 52, weeks_ago: int = 0) -> Store:
+    """Our own checks cover `weeks` and end `weeks_ago`. Past copies reach back over two years before them."""
     chance = random.Random(2026)
     store = Store(folder)
     store.create(fictional=True)
-    book = _Logbook(store, clock.week_start(clock.now() - timedelta(hours=3)))
+    book = _Logbook(store, clock.week_start(clock.now() - timedelta(weeks=weeks_ago, hours=3)))
     sites = invent(outlets, chance)
     listed_at = days_before(book.newest, 7 * (weeks - 1))
     book.save("000000001", [RosterEntry.of(site.listing, SITE_LIST, listed_at) for site in sites])

@@ -1,0 +1,42 @@
+"""Our verdict against Protego answering the same questions."""
+
+import timeit
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from protego import Protego
+
+from benchmarks import Figure
+from pipeline import ROOT
+from pipeline.demo.files import robots_txt
+from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, STORY_PATHS
+from pipeline.robots.verdict import judge
+
+RECORDED = ROOT.parent / "shared" / "data" / "robots"
+_QUESTIONS = [("/", agent) for agent in ALL_AGENTS] + [
+    (path, agent) for agent in ARCHIVE_AGENTS for path in STORY_PATHS
+]
+
+
+def _protego(body: bytes) -> list[bool]:
+    rules = Protego.parse(body.decode("utf-8-sig", "replace"))
+    return [rules.can_fetch(path, agent) for path, agent in _QUESTIONS]
+
+
+def _best(work: Callable[[bytes], object], bodies: list[bytes]) -> float:
+    return min(timeit.repeat(lambda: [work(body) for body in bodies], number=1, repeat=5))
+
+
+def measure(folder: Path) -> Iterator[Figure]:
+    real = [path.read_bytes() for path in sorted(folder.rglob("*.txt"))]
+    bodies = real or [robots_txt("Invented", style, style % 7, 0) for style in range(550)]
+    ours, theirs = _best(judge, bodies), _best(_protego, bodies)
+    work = f"Judging {len(bodies)} {'real' if real else 'invented'} files"
+    yield Figure(
+        work,
+        f"{ours * 1000:.0f} ms",
+        f"Protego {theirs * 1000:.0f} ms",
+        f"{ours / theirs:.2f} ×",
+        "≤ 1 ×",
+        ours <= theirs,
+    )

@@ -1,0 +1,22 @@
+"""Stores of fictional outlets, made by the demo's generator when first needed."""
+
+import sys
+from pathlib import Path
+
+from pipeline import demo
+
+FIVE_YEARS = 260
+MEGABYTE = 1_000_000
+
+
+class Stores:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def get(self, outlets: int, weeks: int) -> Path:
+        """Its last run was last week's, so a server with its scheduler on starts one."""
+        path = self._folder.absolute() / f"{outlets}-outlets-{weeks}-weeks"
+        if not path.exists():
+            print(f"  generating {path.name}", file=sys.stderr)
+            demo.build(path.with_suffix(".partial"), outlets, weeks, weeks_ago=1).path.rename(path)
+        return path
