@@ -49,14 +49,15 @@ def measure(stores: Stores) -> Iterator[Figure]:
     ]
     with contextlib.ExitStack() as stack:
         browser = stack.enter_context(servers.chromium())
-        pages = [_open(browser, stack.enter_context(server).url) for server in (servers.server(one_widget), *ours)]
-        # In turns, so that a busy moment on the machine falls on all three alike.
+        urls = [stack.enter_context(server).url for server in (servers.server(one_widget), *ours)]
+        pages = [_open(browser, url) for url in (f"{urls[0]}/?table", *urls)]
+        # In turns, so that a busy moment on the machine falls on all alike.
         rounds = [[_click(page) for page in pages] for _ in range(_WARM_UP + _ROUNDS)][_WARM_UP:]
-    least, small, large = map(median, zip(*rounds, strict=True))
+    table, least, small, large = map(median, zip(*rounds, strict=True))
     yield Figure(
         "A filter click, 1,000 outlets",
         f"{small:.0f} ms",
-        f"one widget {least:.0f} ms",
+        f"one widget {least:.0f} ms; with a bare table {table:.0f} ms",
         f"{small / least:.2f} ×",
         "≤ 2 ×",
         small <= 2 * least,

@@ -7,6 +7,17 @@ from pages.components.filter_bar import filter_bar
 from pages.components.tables import outlet_table
 from pipeline.publish import html
 from pipeline.publish.notices import is_incomplete
+from pipeline.publish.view import View
+
+
+@st.fragment  # a click on a filter redraws only this
+def filtered_table(view: View) -> None:
+    filters = filter_bar(view)
+    positions = view.positions(filters)
+    among = f"With these filters: {view.tally(filters).headline}" if filters and positions else ""
+    frame.show_part("paragraph", among)  # even if empty, so that the table keeps its place and its sorting
+    outlet_table(view, positions)
+
 
 view = frame.view()
 tally = view.tally()
@@ -14,9 +25,4 @@ so_far = "Incomplete count: " if tally.read and is_incomplete(view) else ""
 
 st.title("Which US news outlets shut the Internet Archive out?", anchor=False)
 frame.show(html.part("lead", so_far + tally.headline, tally.caveats), html.part("counts", tally))
-filters = filter_bar(view)
-positions = view.positions(filters)
-with st.container():  # always there, so that the table keeps its place and its sorting
-    if filters and positions:
-        frame.show_part("paragraph", f"With these filters: {view.tally(filters).headline}")
-outlet_table(view, positions)
+filtered_table(view)

@@ -80,7 +80,9 @@ def _widget(name: str, options: list[str], filters: Filters) -> None:
         return "Unknown" if value == UNKNOWN else _LABELS.get(name, {}).get(value) or printable(value)
 
     key, chosen = f"filter_{name}", getattr(filters, name)
-    st.session_state[key] = chosen if name == "q" else list(chosen)
+    # Only if it differs: the browser redraws every widget that is set.
+    if st.session_state.get(key) != (value := chosen if name == "q" else list(chosen)):
+        st.session_state[key] = value
     if name == "q":
         hint = "Name, domain, city or owner"
         st.text_input("Search", key=key, on_change=_changed, args=(name,), placeholder=hint, max_chars=200)
