@@ -1,5 +1,6 @@
 """Joins the store to the derivation: read the log, derive, publish."""
 
+import gc
 from datetime import datetime
 
 import pyarrow as pa
@@ -44,5 +45,11 @@ def publish(store: Store) -> tuple[Tables, Backlog]:
     with store.writing():
         tables, backlog = derive_from(store, remember=True)
         write_tables(store, tables)
-    pa.default_memory_pool().release_unused()  # the server idles for a week after this
+    pa.default_memory_pool().release_unused()
     return tables, backlog
+
+
+def release_memory() -> None:
+    """For a server that is about to idle for a week, in which nothing else would collect a run's garbage."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()

@@ -9,6 +9,7 @@ import schedule
 from pipeline import clock
 from pipeline.derive.weeks import is_due
 from pipeline.errors import PulseError
+from pipeline.rebuild import release_memory
 from pipeline.records import Run
 from pipeline.run.ledger import awaits_publishing
 from pipeline.run.refresh import refresh
@@ -44,6 +45,7 @@ class Scheduler(threading.Thread):
             self._alarm.clear()
             self.retry_at = None
             self._attempt()
+            release_memory()
             self._jobs.clear(_RETRY)  # an hour from the end of this attempt, however long it took
             retry = self._jobs.every().hour.do(self._alarm.set).tag(_RETRY)
             self.retry_at = retry.next_run and retry.next_run.astimezone(UTC)

@@ -1,0 +1,53 @@
+import re
+
+import pytest
+import typer
+
+from pipeline import ROOT
+from pipeline.cli import app
+from pipeline.publish.datapackage import column_table
+from pipeline.publish.filters import NAMES
+from pipeline.robots.agents import STORY_PATHS
+from pipeline.settings import Settings
+from pipeline.tables import EXPORTED
+
+
+def doc(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        yield from commands(command, f"{name} ") if hasattr(command, "commands") else [(prefix + name, command)]
+
+
+def test_every_command_and_flag_is_documented():
+    sections = doc("commands").split("\n## `")
+    found = dict(commands(typer.main.get_command(app)))
+    assert "roster add" in found
+    for name, command in found.items():
+        (section,) = (section for section in sections if section.startswith(name))
+        flags = [(param.secondary_opts or param.opts)[0] for param in command.params]
+        assert [flag for flag in flags if flag.startswith("-") and flag not in section] == []
+
+
+def test_every_setting_filter_and_story_path_is_documented():
+    assert all(f"`PULSE_{name.upper()}`" in doc("operating") for name in Settings.model_fields)
+    assert all(f"| `{name}` |" in doc("data") for name in NAMES)
+    assert "\n".join(STORY_PATHS) in doc("method")
+
+
+@pytest.mark.parametrize("table", EXPORTED)
+def test_the_documented_columns_are_the_real_ones(table):
+    assert column_table(EXPORTED[table]) in doc("data")
+
+
+def test_links_between_docs_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+        assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_pipeline_does_not_import_streamlit():
+    importing = re.compile(r"^\s*(import|from) streamlit", re.MULTILINE)
+    assert [path.name for path in (ROOT / "pipeline").rglob("*.py") if importing.search(path.read_text("utf-8"))] == []
