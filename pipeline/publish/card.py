@@ -42,7 +42,7 @@ def card(outlet: Outlet, fictional: bool) -> bytes:
     top = _write(draw, outlet.name, top, 64, 1)
     top = _write(draw, f"{words.finding(outlet)}.", top, 42, 3)
     details = (words.which_agents(outlet.blackout_agents), words.began(outlet))
-    _write(draw, " ".join(filter(None, details)), top, 28, 4, _QUIET)
+    _write(draw, " ".join(filter(None, details)), top, 27, 5, _QUIET)
     checked = f"Checked {words.day(outlet.checked_at)}." if outlet.checked_at else ""
     _write(draw, f"IA Blackout Pulse. {words.FICTIONAL if fictional else checked}", 556, 26, 1, _QUIET)
     png = io.BytesIO()

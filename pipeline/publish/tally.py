@@ -60,7 +60,7 @@ class Tally:
     def crawler_share(self) -> str:
         if not self.blackout:
             return ""
-        return f"{self.crawler:,} of them shut{'s' * (self.crawler == 1)} out {CRAWLER}, the name it crawls under."
+        return f"{self.crawler:,} of them shut{'s' * (self.crawler == 1)} out {CRAWLER}, the Archive’s own crawler."
 
     @property
     def headline(self) -> str:
