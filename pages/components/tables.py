@@ -14,13 +14,18 @@ from pipeline.tables import BRACKETED, FIRST_SEEN, LAST_SNAPSHOT, Outlet
 from pipeline.text import printable
 
 _ROW_HEIGHT = 35
-_DATE = st.column_config.DateColumn(format="MMM D, YYYY")
-_WIDE_ENOUGH = st.column_config.TextColumn(width=96)  # a clipped qualifier would leave a guess looking like a fact
 _BEGAN = {BRACKETED: "By", LAST_SNAPSHOT: "Estimated", FIRST_SEEN: "On or before"}
 _STATUSES = {label: words.COLOURS[status] for status, label in words.STATUSES.items()} | dict.fromkeys(
     words.PARTIAL_KINDS, words.COLOURS["partial"]
 )
-STATUS = st.column_config.MultiselectColumn(options=list(_STATUSES), color=list(_STATUSES.values()), width=200)
+STATUS = st.column_config.MultiselectColumn(options=list(_STATUSES), color=list(_STATUSES.values()), width=185)
+# Fixed, as a table keeps the widths of the first rows it had, and a clipped qualifier makes a guess look like a fact.
+_WIDTHS = {"Outlet": 195, "Blackout": 185, "Began": 96, "State": 52, "Owner": 260, "Domain": 220}
+_OUTLET_COLUMNS = (
+    {name: st.column_config.TextColumn(width=width) for name, width in _WIDTHS.items()}
+    | dict.fromkeys(("Date", "Last snapshot", "Checked"), st.column_config.DateColumn(format="MMM D, YYYY", width=104))
+    | {"Status": STATUS}
+)
 SHARE = st.column_config.NumberColumn(format="percent", step=0.01)
 
 
@@ -53,7 +58,7 @@ def _blackout(outlet: Outlet) -> str:
     if not outlet.blackout:
         return "Unknown" if outlet.blackout is None else "No"
     agents = "both agents" if len(outlet.blackout_agents) > 1 else f"{outlet.blackout_agents[0]} only"
-    return f"Yes, {agents}{', carried over' * outlet.carried_over}"
+    return f"Yes, {'carried over, ' * outlet.carried_over}{agents}"
 
 
 def _row(outlet: Outlet) -> dict[str, Any]:
@@ -97,8 +102,7 @@ def outlet_table(view: View, positions: list[int], most_rows: int = 15) -> None:
         return
     rows, ranks = _all_rows(view)
     shown = sorted(positions, key=ranks.__getitem__)
-    columns = {"Status": STATUS, "Began": _WIDE_ENOUGH} | dict.fromkeys(("Date", "Last snapshot", "Checked"), _DATE)
-    if (clicked := button_table(rows.take(shown), "outlets", most_rows, columns)) is not None:
+    if (clicked := button_table(rows.take(shown), "outlets", most_rows, _OUTLET_COLUMNS)) is not None:
         open_outlet(view.outlets[shown[clicked]].domain)
     with st.container(horizontal=True, vertical_alignment="center"):
         for form, media_type in exports.MEDIA_TYPES.items():

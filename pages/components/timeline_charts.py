@@ -24,9 +24,12 @@ _HEADING = 26
 _LEGIBLE = 13  # the thinnest row that has room for a name
 
 
+def _margin(first: datetime, last: datetime) -> timedelta:
+    return max((last - first) / 40, timedelta(days=10))
+
+
 def _time_axis(field: str, first: datetime, last: datetime, orient: Any = "bottom") -> alt.X:
-    margin = max((last - first) / 50, timedelta(days=10))
-    ends = (first - margin, last + margin)
+    ends = (first - _margin(first, last), last + _margin(first, last))
     domain = [alt.DateTime(year=end.year, month=end.month, date=end.day, utc=True) for end in ends]
     ticks = "%b %Y" if last - first > timedelta(days=240) else "%b %-d, %Y"
     axis = alt.Axis(format=ticks, tickCount=8, labelOverlap=True, labelSeparation=8, grid=True, orient=orient)
@@ -43,9 +46,10 @@ def _running_totals(starts: list[Start], now: datetime) -> pd.DataFrame:
         days[start.date.replace(hour=0, minute=0, second=0, microsecond=0)].append(start.method)
     totals: Counter[str] = Counter()
     rows = []
-    for day in sorted({*days, now}):
+    # The last step runs on into the margin, or one of today would have no width.
+    for day in sorted({*days, now + _margin(min(days), now) * 0.8}):
         totals.update(days[day])
-        facts = {"date": day, "Day": words.day(day), "In all": totals.total()}
+        facts = {"date": day, "Day": words.day(min(day, now)), "In all": totals.total()}
         rows += [
             facts | {"Dated": label, "Outlets": totals[method], "order": order}
             for order, (method, label) in enumerate(words.METHODS.items())
@@ -105,6 +109,8 @@ def bars(starts: list[Start], now: datetime) -> Any:
         y += _HEADING + len(group) * step + 8
 
     first = min(start.after if start.after and start.method == BRACKETED else start.date for start in starts)
+    if step >= _LEGIBLE:
+        first -= (now - first) / 4  # room for the names
     down = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[y, 0], nice=False))
     colour = alt.Color("Dated:N", scale=_COLOURS, legend=_LEGEND)
     outlets = alt.Chart(frame_of(rows)).encode(y=down, tooltip=["Outlet", "Owner", "Began", "Dated", "Last snapshot"])

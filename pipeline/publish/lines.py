@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from html import escape
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -23,6 +23,9 @@ _AROUND = 2
 _MOST_MATCHED = 600  # lines. Matching can take the cube of their number.
 _SMALL = 32 * 1024  # bytes
 _ARCHIVE_NAME = re.compile(r"archive\.org_bot|ia_archiver", re.IGNORECASE)
+
+
+Edit = tuple[int, int, int, int]  # a range of the old lines, and the range of the new ones that replaces it
 
 
 class Line(NamedTuple):
@@ -98,8 +101,7 @@ def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
     return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
 
 
-def _edits(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
-    """Each replaced range of `old`, with the range of `new` that replaces it."""
+def _edits(old: list[str], new: list[str]) -> list[Edit]:
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
     a, b = old[start : len(old) - end], new[start : len(new) - end]
@@ -109,10 +111,18 @@ def _edits(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
     return [(i + start, j + start, k + start, m + start) for tag, i, j, k, m in opcodes if tag != "equal"]
 
 
+def _slid_down(old: list[str], new: list[str], edits: list[Edit]) -> Iterator[Edit]:
+    """Groups often end alike, so a match can take a new group's Disallow from the one above it. This gives it back."""
+    for (i, j, k, m), (limit, *_) in pairwise([*edits, (len(old), 0, 0, 0)]):
+        while j < limit and ((i == j and new[k] == new[m]) or (k == m and old[i] == old[j])):
+            i, j, k, m = i + 1, j + 1, k + 1, m + 1
+        yield i, j, k, m
+
+
 def _compared(old: list[str], new: list[str]) -> Iterator[Line]:
     """Every line of both. A removed line has its old number, and the others their new one."""
     done = 0
-    for old_start, old_end, new_start, new_end in _edits(old, new):
+    for old_start, old_end, new_start, new_end in _slid_down(old, new, _edits(old, new)):
         yield from (Line(str(at + 1), new[at]) for at in range(done, new_start))
         yield from (Line(f"{at + 1} −", old[at], "gone") for at in range(old_start, old_end))
         yield from (Line(f"{at + 1} +", new[at], "new") for at in range(new_start, new_end))
