@@ -6,7 +6,7 @@ from datetime import date
 import streamlit as st
 
 from pages.components import frame
-from pages.components.filter_bar import filter_bar
+from pages.components.filter_bar import filter_bar, keep_in_url
 from pages.components.tables import button_table, frame_of
 from pipeline import clock
 from pipeline.publish import words
@@ -52,18 +52,22 @@ def show_week(changes: list[Change]) -> None:
 view = frame.view()
 st.title("What changed, week by week", anchor=False)
 filters = filter_bar(view, ("q", "state", "owner", "scope"))
-chosen = {outlet.domain for outlet in view.select(filters)} if filters else view.ever_listed.keys()
+chosen = view.domains(filters)
 weeks = by_week([change for change in view.tables.changes if change.domain in chosen])
 
 if weeks:
     if view.last_good_run and (latest := clock.week_start(view.last_good_run).date()) > max(weeks):
-        st.caption(f"We saw no change among these outlets in the latest run, that of the week of {words.day(latest)}.")
-    show_week(weeks[st.selectbox("Week of", list(weeks), format_func=week_label, width=420)])
+        st.caption(f"Nothing to list for these outlets in the latest run, that of the week of {words.day(latest)}.")
+    linked = next((at for at, week in enumerate(weeks) if week.isoformat() == st.query_params.get("week")), 0)
+    week = st.selectbox("Week of", list(weeks), linked, week_label, key="week", width=420)
+    keep_in_url("week", week.isoformat() if week != max(weeks) else None)
+    show_week(weeks[week])
 else:
-    st.info("No change has been seen among these outlets. It takes two checks of an outlet to see one.")
+    st.info("No change of the kinds below has been seen among these outlets. It takes two checks to see one.")
 frame.show_part(
     "paragraph",
-    "A change is a difference between two of our own checks. A first sighting or a failed fetch is none.",
+    "Listed here: a blackout that began or was lifted, a new status, and old captures hidden or restored, each between "
+    "two of our own checks. Other edits, such as a second agent added to a blackout, are on the outlet’s own page.",
     f"{frame.ROOT}feed.xml",
     "Follow the changes as an Atom feed.",
 )

@@ -5,8 +5,8 @@ import streamlit as st
 from pages.components import frame
 from pipeline.check import calendar_url, check_page, reason, typed_page
 from pipeline.errors import InputError, PulseError
-from pipeline.publish import html, words
-from pipeline.publish.lines import marked_file, one_line
+from pipeline.publish import html, sentences, words
+from pipeline.publish.lines import marked_file, marked_lines
 from pipeline.robots.access import Access, access
 from pipeline.robots.verdict import judge
 
@@ -14,7 +14,9 @@ TRACKED, OWN = "A story on a tracked outlet", "A robots.txt of my own"
 
 
 def show_answer(found: Access, body: bytes, since: str | None = None) -> None:
-    lines = one_line(body, found.line, "allow" if found.allowed else "rule") if found.line else None
+    lines = None
+    if found.line and found.agent_line:
+        lines = marked_lines(body, {found.agent_line: "agent", found.line: "allow" if found.allowed else "rule"})
     frame.show_part("answer", found, reason(found), lines, since)
 
 
@@ -33,7 +35,7 @@ def check_tracked() -> None:
     link = f"{frame.ROOT}outlet/{page.outlet.domain}"
     frame.show(
         html.part("lead", f"{page.outlet.name}: {page.path}", None),
-        html.part("paragraph", words.file_used(page.outlet), link, "See its evidence."),
+        html.part("paragraph", sentences.file_used(page.outlet), link, "See its evidence."),
     )
     for answer in page.answers:
         show_answer(answer.access, view.body(page.outlet.robots_sha256) or b"", answer.since)

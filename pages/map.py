@@ -8,7 +8,7 @@ from pages.components import frame, map_chart
 from pages.components.filter_bar import filter_bar, kept, open_roster
 from pages.components.tables import SHARE, button_table, frame_of
 from pipeline import states
-from pipeline.figures.groups import grouped, of_tracked, share
+from pipeline.figures.groups import grouped, left_aside, of_tracked, share
 from pipeline.publish.filters import UNKNOWN
 from pipeline.publish.tally import Tally
 
@@ -20,11 +20,8 @@ by_state = grouped(outlets, "state")
 tallies = {code: Tally.of(by_state.get(code, [])) for code in states.NAMES}
 stateless = Tally.of([outlet for outlet in outlets if outlet.state is None])
 
-frame.show_part(
-    "lead",
-    view.tally(filters).headline,
-    f"In blackout but with no state, and so not on the map: {of_tracked(stateless).lower()}.",
-)
+total = view.tally(filters)
+frame.show_part("lead", total.headline, f"{total.caveats} {left_aside(stateless, 'no state')}")
 st.caption(
     "The roster is no representative sample, so states cannot be ranked by it. Click a state to see its outlets."
 )
@@ -39,7 +36,7 @@ rows = [
         "Outlets": "Outlets",
         "State": states.NAMES.get(code, "No state"),
         "In blackout": tally.blackout if tally.read else None,
-        "Out of": of_tracked(tally),
+        "Of those tracked": of_tracked(tally),
         "Share of those read": share(tally),
         "Shut out archive.org_bot": tally.crawler if tally.read else None,
     }

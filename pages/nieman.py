@@ -13,7 +13,7 @@ ours, tally = Comparison.of(view.outlets), view.tally()
 counts = [(f"Nieman Lab, {date}", *rest) for date, *rest in PUBLISHED]
 
 st.title("Against Nieman Lab’s count", anchor=False)
-if tally.checked_at:
+if tally.read:
     frame.show_part(
         "lead",
         f"By Nieman Lab’s definition we count {ours.theirs:,} of the {words.count(ours.read, 'outlet')} that we read. "
@@ -21,7 +21,7 @@ if tally.checked_at:
         f"Both definitions: {ours.both:,}. Only Nieman Lab’s: {ours.theirs - ours.both:,}. "
         f"Only ours: {ours.blackout - ours.both:,}. {tally.caveats}",
     )
-    us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {words.day(tally.checked_at)}"
+    us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {tally.checked}"
     sample = f"The {words.count(ours.read, 'US outlet')} that we read"
     counts += [
         (us, f"{ours.january:,}", sample, "January’s four"),

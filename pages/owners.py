@@ -7,9 +7,9 @@ import altair as alt
 import streamlit as st
 
 from pages.components import frame
-from pages.components.filter_bar import filter_bar, kept, open_roster
-from pages.components.tables import SHARE, STATUS, button_table, frame_of, open_outlet
-from pipeline.figures.groups import grouped, identical_files, odd_ones_out, of_tracked, share, when_begun
+from pages.components.filter_bar import filter_bar, kept, open_outlet, open_roster
+from pages.components.tables import SHARE, STATUS, button_table, frame_of
+from pipeline.figures.groups import grouped, identical_files, left_aside, odd_ones_out, of_tracked, share, when_begun
 from pipeline.publish import words
 from pipeline.publish.tally import Tally
 from pipeline.tables import Outlet
@@ -56,7 +56,8 @@ def show_ranking(tallies: dict[str, Tally]) -> None:
         {
             "Outlets": "Outlets",
             "Owner": words.chain_label(owner, chains[owner]),
-            "In blackout": of_tracked(tally),
+            "In blackout": tally.blackout if tally.read else None,
+            "Of those tracked": of_tracked(tally),
             "Share of those read": share(tally),
             "Shut out archive.org_bot": tally.crawler if tally.read else None,
             "Began": when_begun(chains[owner]),
@@ -119,18 +120,12 @@ st.title("Which chains shut the Archive out?", anchor=False)
 filters = filter_bar(view, ("state", "scope"))
 outlets = view.select(filters)
 chains = grouped(outlets, "owner")
-ranked = dict(
-    sorted(
-        ((o, Tally.of(chain)) for o, chain in chains.items()), key=lambda pair: (-pair[1].blackout, -pair[1].outlets)
-    )
-)
+unranked = {owner: Tally.of(chain) for owner, chain in chains.items()}
+ranked = dict(sorted(unranked.items(), key=lambda pair: (-pair[1].blackout, -pair[1].outlets)))
 unowned = Tally.of([outlet for outlet in outlets if outlet.owner is None])
 
-frame.show_part(
-    "lead",
-    view.tally(filters).headline,
-    f"In blackout among outlets with no known owner: {of_tracked(unowned).lower()}.",
-)
+tally = view.tally(filters)
+frame.show_part("lead", tally.headline, f"{tally.caveats} {left_aside(unowned, 'no known owner')}")
 if ranked:
     show_bars(ranked)
     show_ranking(ranked)

@@ -14,7 +14,8 @@ from pipeline.publish.view import View
 def filtered_table(view: View) -> None:
     filters = filter_bar(view)
     positions = view.positions(filters)
-    among = f"With these filters: {view.tally(filters).headline}" if filters and positions else ""
+    chosen = view.tally(filters)
+    among = f"With these filters: {chosen.headline} {chosen.caveats}" if filters and positions else ""
     frame.show_part("paragraph", among)  # even if empty, so that the table keeps its place and its sorting
     outlet_table(view, positions)
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from pages.components import frame, timeline_charts
-from pages.components.filter_bar import filter_bar
+from pages.components.filter_bar import filter_bar, keep_in_url
 from pages.components.tables import outlet_table
 from pipeline.figures.starts import Start, shortcut_hits, starts_of
 from pipeline.publish import words
@@ -34,8 +34,8 @@ def summary(starts: list[Start], outlets: list[Outlet], crawler_only: bool) -> s
     )
 
 
-def show_starts(starts: list[Start], key: str) -> None:
-    now = view.tables.generated_at
+def show_starts(starts: list[Start]) -> None:
+    now, key = view.tables.generated_at, f"{filters.query}{crawler_only}"  # a new key clears the brushes
     st.header("Outlets in blackout today, by when they began", anchor=False)
     st.caption(
         "Drag across either chart to choose a period for the table below, and double-click to clear it. "
@@ -50,51 +50,56 @@ def show_starts(starts: list[Start], key: str) -> None:
     periods.append(brushed(timeline_charts.bars(starts, now), f"bars{key}"))
 
     st.header("The outlets", anchor=False)
-    for first, last in filter(None, periods):
-        starts = [start for start in starts if first <= start.date.date() <= last]
-        st.caption(f"Only those dated from {words.day(first)} to {words.day(last)}.")
+    if picked := [period for period in periods if period]:
+        starts = [start for start in starts if any(first <= start.date.date() <= last for first, last in picked)]
+        st.caption(f"Only those dated {' or '.join(f'from {words.day(a)} to {words.day(b)}' for a, b in picked)}.")
+    if crawler_only:
+        st.caption("These dates are for `archive.org_bot`. A download has them in its `crawler_blocked` columns.")
     chosen = {start.outlet.domain for start in starts}
-    outlet_table(view, [at for at in view.positions(filters) if view.outlets[at].domain in chosen], most_rows=10)
+    outlet_table(view, [at for at in view.positions(filters) if view.outlets[at].domain in chosen], 10, crawler_only)
 
 
 def show_snapshots(starts: list[Start], outlets: list[Outlet]) -> None:
     st.header("Would the last snapshot have told us?", anchor=False)
-    near, compared = shortcut_hits(starts)
+    near, by_chance, compared = shortcut_hits(starts)
     frame.show_part(
         "paragraph",
         f"Among outlets dated between two copies, the last homepage snapshot lands within 30 days of those copies for "
         f"{near:,} of {compared:,} ({near / compared:.0%}). "
-        "A homepage can still be captured long after a blackout begins."
+        f"For {by_chance:,} of those that is only because the blackout is recent: the homepage is still being captured."
         if compared
         else "No outlet here has both a start dated between two copies and a last snapshot to compare with it.",
     )
     undated = sum(outlet.last_snapshot_at is None for outlet in outlets)
     if undated < len(outlets):
         st.altair_chart(timeline_charts.last_snapshots(outlets, view.tables.generated_at))
-    st.caption(
-        f"No snapshot is known for {undated:,} of these {len(outlets):,}: not yet asked, withheld or never captured."
-    )
+    if undated:
+        st.caption(f"Not drawn, as not yet asked about, withheld or never captured: {words.count(undated, 'outlet')}.")
 
 
 view = frame.view()
 st.title("When did the blackouts begin?", anchor=False)
 filters = filter_bar(view)
 crawler_only = st.toggle(
-    "Date by `archive.org_bot` alone", help="Some outlets shut out only `ia_archiver` for years first."
+    "Date by `archive.org_bot` alone",
+    st.query_params.get("by") == "crawler",
+    key="crawler_only",
+    help="Some outlets shut out only `ia_archiver` for years first.",
 )
+keep_in_url("by", "crawler" if crawler_only else None)
 outlets = view.select(filters)
 starts = starts_of(outlets, crawler_only)
 
 if starts:
     tally = view.tally(filters)
     headline = f"{words.count(tally.blackout, 'outlet')} in blackout. {tally.crawler_share}"
-    frame.show_part("lead", headline, summary(starts, outlets, crawler_only))
-    show_starts(starts, key=f"{filters.query}{crawler_only}")
+    frame.show_part("lead", headline, f"{summary(starts, outlets, crawler_only)} {tally.carried_over}")
+    show_starts(starts)
 elif not outlets:
     st.info("No outlet matches.")
 elif view.tally(filters).read:
     st.info("None of these outlets is known to be in such a blackout, so there is no start to draw.")
 else:
-    st.info("No robots.txt has been read for these outlets, so there is no start to draw.")
+    st.info("We have no recent robots.txt for these outlets, so there is no start to draw.")
 if outlets:
     show_snapshots(starts, outlets)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pipeline.addresses import domain_of, read_url
 from pipeline.errors import InputError, PulseError
-from pipeline.publish import words
+from pipeline.publish import sentences, words
 from pipeline.publish.view import View
 from pipeline.robots.access import Access, access
 from pipeline.tables import Outlet, Version
@@ -99,7 +99,7 @@ def check_page(view: View, text: str) -> PageCheck:
     url = read_url(text)._replace(fragment=None)
     outlet = _outlet_at(view, url.host or "")
     if outlet.robots_sha256 is None:
-        raise PulseError(f"{outlet.domain} {words.finding(outlet)}")
+        raise PulseError(f"{outlet.domain} {sentences.finding(outlet)}")
     if (body := view.body(outlet.robots_sha256)) is None:
         raise PulseError(f"our copy of {outlet.domain}’s robots.txt is missing or damaged")
     past = list(_past_answers(view, outlet.domain, url.request_uri))

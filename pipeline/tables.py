@@ -1,12 +1,13 @@
 """The derived tables. They can always be rebuilt from the log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated
 
 import pyarrow as pa
 
 from pipeline.records import Observation, Run
+from pipeline.robots.verdict import Verdict
 
 STATUSES = ("blocked", "partial", "open", "unreachable", "unchecked")
 BRACKETED, LAST_SNAPSHOT, FIRST_SEEN = "bracketed", "last_snapshot", "first_seen"
@@ -23,7 +24,7 @@ class Outlet:
     domain: Annotated[str, "The listed host in lower case, without www. It is the outlet's key."]
     name: Annotated[str, "The outlet's name, or its domain if no source gives one."]
     city: Annotated[str | None, "As its source gives it."]
-    state: Annotated[str | None, "Postal code."]
+    state: Annotated[str | None, "Postal code of the state that its source files it under."]
     scope: Annotated[str | None, "local or national."]
     owner: Annotated[str | None, "Null means unknown, not independent."]
     owner_source: Annotated[str | None, "Who says so. model-labelled is a language model's knowledge, unverified."]
@@ -77,6 +78,14 @@ class Outlet:
     capture_days: list[int]  # for each month from January 2020 to the month last asked in; empty if never asked
 
     @property
+    def verdict(self) -> Verdict:
+        """That of the last file read, even where the outlet's own `blackout` has since become unknown."""
+        shared = {name: getattr(self, name) for name in Verdict.__dataclass_fields__}
+        blackout = self.classification == "blocked" or bool(self.story_lines)
+        shared.update(robots_status=self.classification or "unchecked", blackout=blackout, failure_reason=None)
+        return Verdict(**shared)
+
+    @property
     def carried_over(self) -> bool:
         return self.robots_status == "unreachable" and self.blackout is not None
 
@@ -93,6 +102,11 @@ class Change:
     before_sha256: Annotated[str | None, "The earlier file. Null for a change of archive_access."]
     after_sha256: Annotated[str | None, "The later file."]
     before_at: Annotated[datetime, "The time of the earlier answer."]
+
+    # Of the two files, so that a sentence about the change can say how far it goes.
+    before_basis: str | None = field(default=None, compare=False)
+    after_basis: str | None = field(default=None, compare=False)
+    after_agents: list[str] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

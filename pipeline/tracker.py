@@ -63,7 +63,7 @@ class Tracker:
             week = clock.week_start(now)
             retry = self.scheduler.retry_at if view.remember(("due", week), lambda: is_due(runs, now)) else None
             next_run = min(filter(None, (week + clock.WEEK, retry)))
-        stale = view.last_good_run is None or view.is_stale
+        stale = view.last_good_run is None or view.stale_notice is not None
         return Health(view.last_good_run, next_run, stale, read_progress(self.store))
 
     def prepare(self) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pipeline.columns import from_arrow
 from pipeline.errors import StoreError
-from pipeline.publish.words import verdict_of
 from pipeline.rebuild import publish
 from pipeline.records import Observation, RosterEntry, Run
 from pipeline.robots.verdict import judge
@@ -78,9 +77,9 @@ def _check_bodies(store: Store, named: set[str], findings: Findings) -> None:
 def _agrees(outlet: Outlet, body: bytes) -> bool:
     verdict = judge(body)
     if outlet.blackout is None:  # unknown by now, so it lists no agents
-        return verdict_of(outlet) == replace(verdict, blackout_agents=[])
+        return outlet.verdict == replace(verdict, blackout_agents=[])
     status = outlet.robots_status in (verdict.robots_status, "unreachable")
-    return status and outlet.blackout == verdict.blackout and verdict_of(outlet) == verdict
+    return status and outlet.blackout == verdict.blackout and outlet.verdict == verdict
 
 
 def _check_tables(store: Store, findings: Findings) -> None:

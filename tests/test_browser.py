@@ -115,6 +115,16 @@ def test_filter_download_timeline_and_outlet(page, demo_url):
     expect(page.locator(".evidence h1")).to_have_text(sorted(blocked["name"], key=str.casefold)[1])
     expect(page.locator("pre mark.rule").first).to_contain_text("Disallow: /")
 
+    page.go_back()
+    expect(page.get_by_text(f"{len(blocked)} of 900 outlets")).to_be_visible()
+    settle(page)
+    page.get_by_text("About", exact=True).first.click()
+    page.get_by_text("Method", exact=True).click()
+    expect(page.get_by_role("heading", name="Method")).to_be_visible()
+    page.get_by_role("link", name="Roster").click()
+    expect(page).to_have_url(f"{demo_url}/?status=blocked")
+    expect(page.get_by_test_id("stMultiSelect").first).to_contain_text("Blocked")
+
 
 def test_a_sorted_row_opens_its_own_outlet(page, demo_url):
     visit(page, f"{demo_url}/?state=OH")

@@ -25,7 +25,7 @@ def test_a_share_needs_ten_outlets_read(outlets):
 )
 def test_the_shortcut_counts_within_30_days_of_the_bracket(outlets, snapshot, near):
     herald = replace(outlets["herald"], last_snapshot_at=utc(snapshot))
-    assert shortcut_hits(starts_of([herald, outlets["stories"], outlets["open"]])) == (near, 1)
+    assert shortcut_hits(starts_of([herald, outlets["stories"], outlets["open"]])) == (near, 0, 1)
 
 
 def test_the_crawler_has_a_start_of_its_own(outlets):

@@ -123,14 +123,16 @@ def test_the_timeline_counts_what_it_cannot_draw(sample):
     assert "for 1 of 1 (100%)" in text(app)
     app.toggle[0].set_value(True)
     assert domains(again(app)) == IN_BLACKOUT - {"long.example"}
+    assert str(app.dataframe[0].value.set_index("Domain").loc["herald.example", "Date"]) == "2025-06-05"
+    assert domains(show("timeline.py", **app.query_params)) == domains(app)
     assert "1 in blackout for ia_archiver alone" in text(app)
     assert "no start to draw" in text(show("timeline.py", status="open"))
 
 
 def test_the_map_gives_no_share_for_a_few(sample):
     rows = show("map.py", blackout="true").dataframe[0].value.set_index("State")
-    assert rows.loc["Ohio", "Out of"] == "5 of 9 tracked, 1 not read"
-    assert rows.loc["No state", "Out of"] == "1 tracked, none read"
+    assert rows.loc["Ohio", "Of those tracked"] == "5 of 9 tracked, 1 not read"
+    assert rows.loc["No state", "Of those tracked"] == "1 tracked, none read"
     assert rows["Share of those read"].isna().all()
 
 
@@ -186,7 +188,7 @@ def test_a_first_run_marks_counts_as_incomplete(pulse, web):
     pulse.refresh("paper000.example")
     write_progress(pulse.store, Progress("weekly", "robots", 1, 3, 3600))
     app = show("roster.py")
-    assert "Incomplete count: 1 of the 1 outlet" in text(app)
+    assert "Incomplete count: The one outlet" in text(app)
     assert "The first run is under way" in text(app)
     assert "1 of 3, about 60 minutes left" in app.get("progress")[0].proto.text
 

@@ -78,14 +78,14 @@ def test_the_longest_rule_decides_and_allow_wins_a_tie(rules, path, allowed, lin
 def test_each_agent_is_answered_from_its_own_group_else_the_wildcard():
     body = b"User-agent: *\r\nDisallow: /\r\n\r\nUser-agent: ia_archiver\r\n  allow:/caf%c3%a9 # menu \r\n"
     assert access(body, "/café") == [
-        Access("archive.org_bot", False, "wildcard", 2, "Disallow: /"),
-        Access("ia_archiver", True, "named", 5, "allow:/caf%c3%a9 # menu"),
+        Access("archive.org_bot", False, "wildcard", 2, "Disallow: /", 1),
+        Access("ia_archiver", True, "named", 5, "allow:/caf%c3%a9 # menu", 4),
     ]
 
 
 def test_an_agent_with_no_group_may_fetch_anything():
     assert access(b"User-agent: ia_archiver\nDisallow: /", "/")[0] == Access(
-        "archive.org_bot", True, "none", None, None
+        "archive.org_bot", True, "none", None, None, None
     )
 
 

@@ -198,7 +198,9 @@ def test_hostile_text_stays_text_in_the_permalink_and_card(sample, client):
 def test_a_permalink_outlives_its_place_on_the_roster(sample, client):
     roster.remove_outlet(sample, "herald.example")
     assert "has left the roster" in said(permalink(client, "herald.example"))
+    assert "no longer tracked" in permalink(client, "herald.example").find(property="og:description")["content"]
     assert client.get("/api/outlets/herald.example").status_code == 404
+    assert "herald.example" in client.get("/api/observations.csv?state=OH").text
 
 
 def test_a_damaged_body_is_never_shown(sample, client):

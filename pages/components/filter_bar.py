@@ -37,9 +37,18 @@ def kept() -> Filters:
     return filters
 
 
+def _as_query(filters: Filters) -> dict[str, list[str]]:
+    return {name: [value for key, value in filters.pairs if key == name] for name, _ in filters.pairs}
+
+
 def open_roster(filters: Filters) -> None:
     st.session_state["filters"] = filters
-    st.switch_page("roster.py")
+    st.switch_page("roster.py", query_params=_as_query(filters))
+
+
+def open_outlet(domain: str) -> None:
+    """With the filters, as Streamlit puts the new query on the old page's address too, and Back leads there."""
+    st.switch_page("evidence.py", query_params={"outlet": [domain]} | _as_query(kept()))
 
 
 def _in_url() -> list[tuple[str, str]]:
@@ -53,11 +62,10 @@ def _changed(name: str) -> None:
     st.session_state["filter_touched"] = True
 
 
-def _follow_url(view: View) -> None:
+def _follow_url(view: View, arrived: bool) -> None:
     """A link or the Back button sets the filters. Arriving from another page with none in the URL keeps them."""
     state, pairs = st.session_state, _in_url()
-    stayed = state.get("filter_page") == state["page"]
-    if not state.pop("filter_touched", False) and (pairs or stayed) and pairs != kept().pairs:
+    if not state.pop("filter_touched", False) and (pairs or not arrived) and pairs != kept().pairs:
         valid = []
         for pair in pairs:
             try:
@@ -65,23 +73,29 @@ def _follow_url(view: View) -> None:
             except InputError as error:
                 frame.show_part("problem", f"A filter in the address was ignored: {error}")
         state["filters"] = Filters.parse(valid, view.owners)
-    state["filter_page"] = state["page"]
 
 
 def _write_url(filters: Filters) -> None:
     if _in_url() != filters.pairs:
         others = {name: st.query_params.get_all(name) for name in st.query_params if name not in NAMES}
-        ours = {name: [value for key, value in filters.pairs if key == name] for name, _ in filters.pairs}
-        st.query_params.from_dict(others | ours)
+        st.query_params.from_dict(others | _as_query(filters))
 
 
-def _widget(name: str, options: list[str], filters: Filters) -> None:
+def keep_in_url(name: str, value: str | None) -> None:
+    """For a page's own choices, so that a reader can link to them."""
+    if value is None:
+        st.query_params.pop(name, None)
+    elif st.query_params.get(name) != value:
+        st.query_params[name] = value
+
+
+def _widget(name: str, options: list[str], filters: Filters, arrived: bool) -> None:
     def label(value: str) -> str:
         return "Unknown" if value == UNKNOWN else _LABELS.get(name, {}).get(value) or printable(value)
 
     key, chosen = f"filter_{name}", getattr(filters, name)
-    # Only if it differs: the browser redraws every widget that is set.
-    if st.session_state.get(key) != (value := chosen if name == "q" else list(chosen)):
+    value = chosen if name == "q" else list(chosen)
+    if arrived or st.session_state.get(key) != value:  # not always: the browser redraws every widget that is set
         st.session_state[key] = value
     if name == "q":
         hint = "Name, domain, city or owner"
@@ -113,14 +127,15 @@ def _widget(name: str, options: list[str], filters: Filters) -> None:
 def filter_bar(view: View, names: Collection[str] = NAMES) -> Filters:
     """Shows and returns the filters in `names`. The others wait for a page that uses them."""
     with st.container():
-        _follow_url(view)
+        arrived = st.session_state.pop("arrived", False)
+        _follow_url(view, arrived)
         filters, options = kept(), choices(view.owners)
         _write_url(filters)
         shown = [name for name in ("blackout", "q", *_TITLES) if name in names]
         for row in (shown[:2], shown[2:]) if len(shown) > _MOST_IN_A_ROW else (shown,):
             with st.container(horizontal=True):
                 for name in row:
-                    _widget(name, options.get(name, []), filters)
+                    _widget(name, options.get(name, []), filters, arrived)
         applied = Filters(**{name: getattr(filters, name) for name in names})
         if applied != filters:
             st.caption(

@@ -45,6 +45,7 @@ def show_part(name: str, *values: Any) -> None:
 
 
 def begin(title: str) -> None:
+    st.session_state["arrived"] = st.session_state.get("page") != title
     st.session_state["page"] = title
     st.set_page_config(page_title=f"{title} · IA Blackout Pulse", page_icon=_LOGO.format(width=32), layout="wide")
     st.logo(_LOGO.format(width=172), size="large")

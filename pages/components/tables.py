@@ -1,13 +1,15 @@
 """Tables whose rows lead somewhere, and the downloads that go with them."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
+from pages.components.filter_bar import open_outlet
+from pipeline.figures.starts import starts_of
 from pipeline.publish import exports, words
 from pipeline.publish.view import View
 from pipeline.tables import BRACKETED, FIRST_SEEN, LAST_SNAPSHOT, Outlet
@@ -50,10 +52,6 @@ def button_table(rows: Any, key: str, most_rows: int = 12, columns: dict[str, An
     return click["row"] if click and click["row"] < len(rows) else None
 
 
-def open_outlet(domain: str) -> None:
-    st.switch_page("evidence.py", query_params={"outlet": domain})
-
-
 def _blackout(outlet: Outlet) -> str:
     if not outlet.blackout:
         return "Unknown" if outlet.blackout is None else "No"
@@ -61,14 +59,15 @@ def _blackout(outlet: Outlet) -> str:
     return f"Yes, {'carried over, ' * outlet.carried_over}{agents}"
 
 
-def _row(outlet: Outlet) -> dict[str, Any]:
+def _row(outlet: Outlet, crawler_only: bool) -> dict[str, Any]:
+    start = next(iter(starts_of([outlet], crawler_only)), None)
     return {
         "Evidence": "Evidence",
         "Outlet": outlet.name,
         "Blackout": _blackout(outlet),
         "Status": words.status_label(outlet),
-        "Began": _BEGAN.get(outlet.blackout_start_method or ""),
-        "Date": outlet.blackout_start and outlet.blackout_start.date(),
+        "Began": start and _BEGAN[start.method],
+        "Date": start and start.date.date(),
         "State": outlet.state,
         "Owner": words.owner_label(outlet),
         "Domain": outlet.domain,
@@ -77,17 +76,12 @@ def _row(outlet: Outlet) -> dict[str, Any]:
     }
 
 
-@lru_cache(maxsize=1)
-def _all_rows(view: View) -> tuple[pa.Table, list[int]]:
+def _all_rows(view: View, crawler_only: bool) -> tuple[pa.Table, list[int]]:
     """Every outlet's row, and its rank: blackouts first, then the other verdicts, each by name."""
-    outlets = view.outlets
-    order = sorted(
-        range(len(outlets)),
-        key=lambda at: ((True, False, None).index(outlets[at].blackout), outlets[at].name.casefold()),
-    )
-    return pa.Table.from_pandas(frame_of([_row(outlet) for outlet in outlets])), sorted(
-        range(len(order)), key=order.__getitem__
-    )
+    keys = [((True, False, None).index(outlet.blackout), outlet.name.casefold()) for outlet in view.outlets]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    rows = frame_of([_row(outlet, crawler_only) for outlet in view.outlets])
+    return pa.Table.from_pandas(rows), sorted(range(len(order)), key=order.__getitem__)
 
 
 def _file(view: View, positions: list[int], form: str) -> bytes:
@@ -95,12 +89,12 @@ def _file(view: View, positions: list[int], form: str) -> bytes:
     return b"".join(exports.export(form, Outlet, exports.in_batches(rows), view))
 
 
-def outlet_table(view: View, positions: list[int], most_rows: int = 15) -> None:
+def outlet_table(view: View, positions: list[int], most_rows: int = 15, crawler_only: bool = False) -> None:
     """The outlets at `positions`, and downloads of exactly those."""
     if not positions:
         st.info("No outlet matches." if view.outlets else "The roster is empty.")
         return
-    rows, ranks = _all_rows(view)
+    rows, ranks = view.remember(("rows", crawler_only), partial(_all_rows, view, crawler_only))
     shown = sorted(positions, key=ranks.__getitem__)
     if (clicked := button_table(rows.take(shown), "outlets", most_rows, _OUTLET_COLUMNS)) is not None:
         open_outlet(view.outlets[shown[clicked]].domain)

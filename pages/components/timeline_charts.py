@@ -24,12 +24,9 @@ _HEADING = 26
 _LEGIBLE = 13  # the thinnest row that has room for a name
 
 
-def _margin(first: datetime, last: datetime) -> timedelta:
-    return max((last - first) / 40, timedelta(days=10))
-
-
 def _time_axis(field: str, first: datetime, last: datetime, orient: Any = "bottom") -> alt.X:
-    ends = (first - _margin(first, last), last + _margin(first, last))
+    margin = max((last - first) / 50, timedelta(days=5))
+    ends = (first - margin, last + margin)
     domain = [alt.DateTime(year=end.year, month=end.month, date=end.day, utc=True) for end in ends]
     ticks = "%b %Y" if last - first > timedelta(days=240) else "%b %-d, %Y"
     axis = alt.Axis(format=ticks, tickCount=8, labelOverlap=True, labelSeparation=8, grid=True, orient=orient)
@@ -46,10 +43,9 @@ def _running_totals(starts: list[Start], now: datetime) -> pd.DataFrame:
         days[start.date.replace(hour=0, minute=0, second=0, microsecond=0)].append(start.method)
     totals: Counter[str] = Counter()
     rows = []
-    # The last step runs on into the margin, or one of today would have no width.
-    for day in sorted({*days, now + _margin(min(days), now) * 0.8}):
+    for day in sorted({*days, now}):
         totals.update(days[day])
-        facts = {"date": day, "Day": words.day(min(day, now)), "In all": totals.total()}
+        facts = {"date": day, "Day": words.day(day), "In all": totals.total(), "last": day == now}
         rows += [
             facts | {"Dated": label, "Outlets": totals[method], "order": order}
             for order, (method, label) in enumerate(words.METHODS.items())
@@ -58,18 +54,16 @@ def _running_totals(starts: list[Start], now: datetime) -> pd.DataFrame:
 
 
 def cumulative(starts: list[Start], now: datetime) -> Any:
-    return (
-        alt.Chart(_running_totals(starts, now), height=360)
-        .mark_area(interpolate="step-after", opacity=0.85)
-        .encode(
-            x=_time_axis("date", min(start.date for start in starts), now),
-            y=alt.Y("Outlets:Q", title=None, axis=alt.Axis(tickMinStep=1, format=",d")),
-            color=alt.Color("Dated:N", scale=_COLOURS, legend=_LEGEND),
-            order="order:Q",
-            tooltip=["Day", "Dated", "Outlets", "In all"],
-        )
-        .add_params(_brush())
+    totals = alt.Chart(_running_totals(starts, now)).encode(
+        x=_time_axis("date", min(start.date for start in starts), now),
+        y=alt.Y("Outlets:Q", title=None, axis=alt.Axis(tickMinStep=1, format=",d")),
+        color=alt.Color("Dated:N", scale=_COLOURS, legend=_LEGEND),
+        order="order:Q",
+        tooltip=["Day", "Dated", "Outlets", "In all"],
     )
+    area = totals.mark_area(interpolate="step-after", opacity=0.85).add_params(_brush())
+    today = totals.transform_filter(alt.datum.last).mark_bar(size=5)  # as an area, a step of today has no width
+    return alt.layer(area, today).properties(height=360)
 
 
 def _by_owner(starts: list[Start]) -> dict[str, list[Start]]:
@@ -134,7 +128,7 @@ def bars(starts: list[Start], now: datetime) -> Any:
     if step >= _LEGIBLE:
         labels = outlets.mark_text(align="left", fontSize=12, color="currentColor", opacity=0.75, limit=200)
         layers.append(labels.encode(x=alt.value(8), text="Outlet:N"))
-    return alt.layer(*layers).properties(height=round(y) + 130)
+    return alt.layer(*layers).properties(height=round(y) + 175)
 
 
 def last_snapshots(outlets: list[Outlet], now: datetime) -> Any:

@@ -35,7 +35,7 @@ def classify(
         if as_json:
             print(json.dumps({"file": str(path), **asdict(verdict)}))
         else:
-            from pipeline.publish.words import describe
+            from pipeline.publish.sentences import describe
 
             say(f"{path}: " + "\n  ".join(describe(verdict)))
     if unread:

@@ -8,7 +8,7 @@ from typing import Any
 from pipeline import clock
 from pipeline.check import Answer, PageCheck, calendar_url, reason
 from pipeline.errors import SourceError
-from pipeline.publish import words
+from pipeline.publish import sentences, words
 from pipeline.settings import Settings
 from pipeline.sources import cdx
 from pipeline.sources.archive import Archive
@@ -78,7 +78,7 @@ def _held_text(held: Holdings | None) -> str:
 
 
 def as_text(page: PageCheck, held: Holdings | None, fictional: bool) -> str:
-    lines = [words.FICTIONAL] * fictional + [page.url, words.file_used(page.outlet)]
+    lines = [words.FICTIONAL] * fictional + [page.url, sentences.file_used(page.outlet)]
     for answer in page.answers:
         found = answer.access
         lines.append(f"{found.agent}: {'allowed' if found.allowed else 'disallowed'} ({reason(found)})")

@@ -1,7 +1,9 @@
 """What the copies of robots.txt say: each outlet's latest state, its brackets, versions and changes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,14 +84,18 @@ def _readings(own_read: pd.DataFrame, verdicts: pa.Table) -> dict[str, Reading]:
     }
 
 
-def _changes(own_read: pd.DataFrame) -> list[Change]:
+def _changes(own_read: pd.DataFrame, verdicts: pa.Table) -> list[Change]:
+    def answers(positions: np.ndarray) -> Iterator[tuple[Any, ...]]:
+        judged = from_arrow(Verdict, verdicts.take(own_read["verdict"].to_numpy()[positions]))
+        return zip(values(own_read, positions, "domain", "at", "sha256"), judged, strict=True)
+
     changed = turns(own_read, "status", BLACKOUT_START)
-    names = ("domain", "at", "status", "sha256", BLACKOUT_START)
-    pairs = zip(values(own_read, changed - 1, *names), values(own_read, changed, *names), strict=True)
+    pairs = zip(answers(changed - 1), answers(changed), strict=True)
     changes = []
-    for (domain, before_at, before, before_sha256, was), (_, at, after, after_sha256, now) in pairs:
-        kind = STATUS_CHANGED if was == now else BEGAN if now else LIFTED
-        changes.append(Change(domain, at, kind, before, after, before_sha256, after_sha256, before_at))
+    for ((domain, then, old_sha256), old), ((_, at, sha256), new) in pairs:
+        kind = STATUS_CHANGED if old.blackout == new.blackout else BEGAN if new.blackout else LIFTED
+        files = (old.robots_status, new.robots_status, old_sha256, sha256)
+        changes.append(Change(domain, at, kind, *files, then, old.basis, new.basis, new.blackout_agents))
     return changes
 
 
@@ -112,6 +118,6 @@ def read_files(observations: pd.DataFrame, verdicts: pa.Table) -> Files:
         readings=_readings(own, verdicts),
         brackets={target: brackets(rows, target) for target in _TARGETS},
         own_brackets={target: brackets(own, target) for target in _TARGETS},
-        changes=_changes(own),
+        changes=_changes(own, verdicts),
         versions=_versions(rows),
     )

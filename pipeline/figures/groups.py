@@ -32,6 +32,11 @@ def of_tracked(tally: Tally) -> str:
     return f"{tally.blackout:,} of {tally.outlets:,} tracked" + f", {tally.unknown:,} not read" * bool(tally.unknown)
 
 
+def left_aside(tally: Tally, lack: str) -> str:
+    dark = f", {tally.blackout:,} of them known to be in blackout" if tally.read else ""
+    return f"Not drawn, for having {lack}: {words.count(tally.outlets, 'outlet')}{dark}." if tally.outlets else ""
+
+
 def when_begun(outlets: Iterable[Outlet]) -> str | None:
     """From the copies alone, so each date is one by which it is known to have begun."""
     dates = sorted(outlet.blackout_by.date() for outlet in outlets if outlet.blackout_by)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from pipeline.clock import WEEK
 from pipeline.derive.dates import start_of
 from pipeline.tables import BRACKETED, Outlet
 
@@ -30,11 +31,14 @@ def starts_of(outlets: Iterable[Outlet], crawler_only: bool = False) -> list[Sta
     return found
 
 
-def shortcut_hits(starts: Iterable[Start]) -> tuple[int, int]:
-    """Of the bracketed outlets with a last snapshot: how many have it near the bracket, and how many there are."""
-    near = [
-        start.after - NEAR <= snapshot <= start.by + NEAR
-        for start in starts
-        if start.method == BRACKETED and start.after and (snapshot := start.outlet.last_snapshot_at)
-    ]
-    return sum(near), len(near)
+def shortcut_hits(starts: Iterable[Start]) -> tuple[int, int, int]:
+    """Of the bracketed outlets with a last snapshot: those near the bracket, those of them still captured, and all."""
+    near = still_captured = compared = 0
+    for start in starts:
+        snapshot, checked = start.outlet.last_snapshot_at, start.outlet.checked_at
+        if start.method == BRACKETED and start.after and snapshot and checked:
+            hit = start.after - NEAR <= snapshot <= start.by + NEAR
+            compared += 1
+            near += hit
+            still_captured += hit and checked - snapshot <= WEEK
+    return near, still_captured, compared

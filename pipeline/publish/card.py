@@ -6,7 +6,7 @@ from unicodedata import combining, normalize
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pipeline.publish import words
+from pipeline.publish import sentences, words
 from pipeline.tables import Outlet
 
 SIZE = (1200, 630)
@@ -40,8 +40,8 @@ def card(outlet: Outlet, fictional: bool) -> bytes:
     draw.rectangle((0, 0, 24, SIZE[1]), words.COLOURS[outlet.robots_status])
     top = _write(draw, f"{outlet.domain}  |  {words.status_label(outlet)}", 50, 28, 1, _QUIET)
     top = _write(draw, outlet.name, top, 64, 1)
-    top = _write(draw, f"{words.finding(outlet)}.", top, 42, 3)
-    details = (words.which_agents(outlet.blackout_agents), words.began(outlet))
+    top = _write(draw, f"{sentences.finding(outlet)}.", top, 42, 3)
+    details = (sentences.which_agents(outlet.verdict), sentences.began(outlet))
     _write(draw, " ".join(filter(None, details)), top, 27, 5, _QUIET)
     checked = f"Checked {words.day(outlet.checked_at)}." if outlet.checked_at else ""
     _write(draw, f"IA Blackout Pulse. {words.FICTIONAL if fictional else checked}", 556, 26, 1, _QUIET)

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from pipeline import clock
-from pipeline.publish import html, words
+from pipeline.publish import html, sentences, words
 from pipeline.publish.lines import Shown, difference, marked_file
 from pipeline.publish.strip import strip_of
 from pipeline.publish.view import View
@@ -85,7 +85,7 @@ def _snapshot_link(outlet: Outlet) -> str:
 
 def evidence(view: View, outlet: Outlet, settings: Settings, base: str, root: str) -> Markup:
     """`base` is the site's whole address, for citing. `root` is the way to it from this page, for links."""
-    verdict, body, versions = words.verdict_of(outlet), view.body(outlet.robots_sha256), view.versions(outlet.domain)
+    verdict, body, versions = outlet.verdict, view.body(outlet.robots_sha256), view.versions(outlet.domain)
     crawler_differs = outlet.crawler_blocked_by != outlet.blackout_by
     return html.render(
         "evidence.html",
@@ -113,9 +113,9 @@ def evidence(view: View, outlet: Outlet, settings: Settings, base: str, root: st
 
 def permalink_page(view: View, outlet: Outlet, settings: Settings, base: str, notice: str | None) -> Markup:
     summary = (
-        f"{outlet.name} {words.finding(outlet)}.",
-        words.which_agents(outlet.blackout_agents),
-        words.began(outlet),
+        f"{outlet.name} {sentences.finding(outlet)}.",
+        sentences.which_agents(outlet.verdict),
+        sentences.began(outlet),
     )
     return html.render(
         "outlet.html",

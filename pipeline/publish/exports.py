@@ -38,7 +38,7 @@ def rows_of(view: View, name: str, filters: Filters, until: datetime | None = No
     batches = view.observations(until) if name == "observations" else in_batches(getattr(view.tables, name))
     if not filters:
         return batches
-    chosen = {outlet.domain for outlet in view.select(filters)}
+    chosen = view.domains(filters)
     return ([row for row in batch if row.domain in chosen] for batch in batches)
 
 

@@ -4,7 +4,7 @@ import uuid
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from pipeline import clock
-from pipeline.publish import html, words
+from pipeline.publish import html, sentences, words
 from pipeline.publish.evidence import anchor, diff_of
 from pipeline.publish.lines import Shown
 from pipeline.publish.view import View
@@ -33,7 +33,7 @@ def _add_entry(feed: Element, view: View, change: Change, base: str) -> None:
     entry, name, link = SubElement(feed, "entry"), view.name(change.domain), change_link(change, base)
     diff = diff_of(view, change.before_sha256, change.after_sha256)
     _add(entry, "id", _id(change.domain, change.kind, change.at.isoformat()))
-    _add(entry, "title", f"{'Fictional: ' * view.fictional}{name} {words.what_changed(change)}", type="text")
+    _add(entry, "title", f"{'Fictional: ' * view.fictional}{name} {sentences.what_changed(change)}", type="text")
     _add(entry, "updated", clock.iso(change.at))
     _add(entry, "link", href=link)
     _add(entry, "category", term=change.kind, label=words.KINDS[change.kind])

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from pipeline import clock
-from pipeline.publish import words
+from pipeline.publish import sentences, words
 from pipeline.publish.lines import MOST_LINES
 from pipeline.text import printable
 
@@ -28,7 +28,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(words=words, most_lines=MOST_LINES)
+_templates.globals.update(words=words, sentences=sentences, most_lines=MOST_LINES)
 _templates.filters.update(day=words.day, minute=words.minute, iso=clock.iso)
 
 

@@ -91,10 +91,11 @@ def marked_file(body: bytes, verdict: Verdict) -> Shown:
     return Shown(_block([_GAP if position is None else line(position) for position in shown]), whole, len(texts))
 
 
-def one_line(body: bytes, number: int, role: str) -> Markup:
+def marked_lines(body: bytes, roles: dict[int, str]) -> Markup:
+    """`roles` is by line number."""
     texts = split_lines(body)
-    shown = (position for position in _near([number - 1], len(texts)) if position is not None)
-    return _block([Line(str(p + 1), texts[p], role if p == number - 1 else "") for p in shown])
+    shown = _near([number - 1 for number in roles], len(texts))
+    return _block([_GAP if p is None else Line(str(p + 1), texts[p], roles.get(p + 1, "")) for p in shown])
 
 
 def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:

@@ -51,7 +51,7 @@ def _at_rest(view: View, scheduled: bool) -> str | None:
 def notices(view: View, progress: Progress | None, scheduled: bool) -> list[str]:
     said = [
         f"**{words.FICTIONAL}**" if view.fictional else None,
-        words.staleness(view.last_good_run) if view.is_stale else None,
+        view.stale_notice,
         _under_way(view, progress) if progress and progress.kind == WEEKLY else _at_rest(view, scheduled),
     ]
     return [notice for notice in said if notice]
@@ -69,4 +69,6 @@ def citation(view: View, base: str) -> str | None:
         f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
     )
     warning = words.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None
-    return " ".join(filter(None, (warning, tally.headline, sample, f"Source: ia-blackout-pulse, {base}")))
+    return " ".join(
+        filter(None, (warning, tally.headline, tally.caveats, sample, f"Source: ia-blackout-pulse, {base}"))
+    )

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from pipeline import clock, tracker
 from pipeline.addresses import domain_of
 from pipeline.errors import InputError, StoreError
-from pipeline.publish import exports, words
+from pipeline.publish import exports
 from pipeline.publish.card import card
 from pipeline.publish.datapackage import datapackage
 from pipeline.publish.evidence import permalink_page
@@ -115,7 +115,7 @@ def healthz(_request: Request) -> Response:
 
 def outlet_page(request: Request, view: View) -> Response:
     outlet, server = _outlet(request, view.ever_listed), tracker.current()
-    notice = words.staleness(view.last_good_run) if view.is_stale else None
+    notice = view.stale_notice
     return _fresh(
         request,
         view,

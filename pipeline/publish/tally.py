@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Self
 
 from pipeline.publish import words
@@ -22,13 +21,14 @@ class Tally:
     carried_blackout: int
     general_only: int
     stories_only: int
-    checked_at: datetime | None
+    checked: str | None  # the day of their latest checks, or the days that those span
 
     @classmethod
     def of(cls, outlets: Sequence[Outlet]) -> Self:
         statuses = Counter([outlet.robots_status for outlet in outlets])
         read = [outlet for outlet in outlets if outlet.blackout is not None]
         dark = [outlet for outlet in read if outlet.blackout]
+        times = [outlet.checked_at for outlet in read if outlet.checked_at]
         return cls(
             outlets=len(outlets),
             statuses={status: statuses[status] for status in STATUSES},
@@ -39,7 +39,7 @@ class Tally:
             carried_blackout=sum(outlet.fail_streak > 0 for outlet in dark),
             general_only=sum(outlet.robots_status == "partial" and outlet.basis == "wildcard" for outlet in read),
             stories_only=sum(outlet.robots_status == "partial" for outlet in dark),
-            checked_at=max((outlet.checked_at for outlet in read if outlet.checked_at), default=None),
+            checked=words.days(min(times), max(times)) if times else None,
         )
 
     @property
@@ -48,11 +48,13 @@ class Tally:
 
     @property
     def finding(self) -> str:
-        if self.checked_at is None:
-            return "No robots.txt has been read for these outlets, so there is no count."
+        if not self.read:
+            return "We have no recent robots.txt for these outlets, so there is no count."
+        if self.read == 1:
+            return f"The one outlet that we read is {'not ' * (not self.blackout)}in blackout as of {self.checked}."
         return (
-            f"{self.blackout:,} of the {words.count(self.read, 'outlet')} whose robots.txt we read "
-            f"{'is' if self.blackout == 1 else 'are'} in blackout as of {words.day(self.checked_at)}, "
+            f"{self.blackout:,} of the {self.read:,} outlets whose robots.txt we read "
+            f"{'is' if self.blackout == 1 else 'are'} in blackout as of {self.checked}, "
             "asking the Internet Archive to stay out."
         )
 
@@ -67,13 +69,11 @@ class Tally:
         return f"{self.finding} {self.crawler_share}".strip()
 
     @property
+    def carried_over(self) -> str:
+        verdicts = f"{words.count(self.carried, 'verdict')}, {self.carried_blackout:,} of them in blackout"
+        return f"Carried over from an earlier check: {verdicts}." if self.carried else ""
+
+    @property
     def caveats(self) -> str:
-        said = []
-        if self.carried:
-            said.append(
-                f"Carried over from an earlier check: {words.count(self.carried, 'verdict')}, "
-                f"{self.carried_blackout:,} of them in blackout."
-            )
-        if self.read and self.unknown:
-            said.append(f"Left out for want of a recent file: {words.count(self.unknown, 'outlet')}.")
-        return " ".join(said)
+        left_out = f"Left out for want of a recent file: {words.count(self.unknown, 'outlet')}."
+        return f"{self.carried_over} {left_out if self.read and self.unknown else ''}".strip()

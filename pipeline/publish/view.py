@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pipeline import clock
 from pipeline.columns import from_arrow
 from pipeline.derive.weeks import STALE_AFTER, last_good_run
+from pipeline.publish import words
 from pipeline.publish.filters import Filters, searchable
 from pipeline.publish.tally import Tally
 from pipeline.records import Observation
@@ -54,6 +55,12 @@ class View:
     def select(self, filters: Filters) -> list[Outlet]:
         return [self.outlets[position] for position in self.positions(filters)]
 
+    def domains(self, filters: Filters) -> set[str]:
+        """Whose history the filters choose. An outlet off the roster has a place and an owner, but no verdict now."""
+        former = [] if filters.blackout or filters.status or filters.agent else self.tables.former_outlets
+        kept = filters.positions(former, lambda: [searchable(outlet) for outlet in former])
+        return {outlet.domain for outlet in self.select(filters)} | {former[position].domain for position in kept}
+
     def tally(self, filters: Filters | None = None) -> Tally:
         chosen = filters or Filters()
         return self.remember(("tally", chosen), lambda: Tally.of(self.select(chosen)))
@@ -96,5 +103,6 @@ class View:
         return last_good_run(self.tables.runs)
 
     @property
-    def is_stale(self) -> bool:
-        return self.last_good_run is not None and clock.now() - self.last_good_run > STALE_AFTER
+    def stale_notice(self) -> str | None:
+        last = self.last_good_run
+        return words.staleness(last) if last and clock.now() - last > STALE_AFTER else None

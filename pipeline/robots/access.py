@@ -14,6 +14,7 @@ class Access:
     basis: str  # named, wildcard or none
     line: int | None  # None where no rule matches
     rule: str | None  # that line, as written
+    agent_line: int | None  # the User-agent line that chose it
 
 
 def access(body: bytes, path: str) -> list[Access]:
@@ -22,8 +23,10 @@ def access(body: bytes, path: str) -> list[Access]:
     answers = []
     for agent in ARCHIVE_AGENTS:
         basis = "named" if agent in found else "wildcard" if WILDCARD in found else "none"
-        if rule := followed_by(agent, found).deciding_rule(path):
-            answers.append(Access(agent, rule.allow, basis, rule.line, lines[rule.line - 1].strip()))
+        policy = followed_by(agent, found)
+        if rule := policy.deciding_rule(path):
+            chosen_by = max(name.line for group in policy.groups for name in group.agents if name.line < rule.line)
+            answers.append(Access(agent, rule.allow, basis, rule.line, lines[rule.line - 1].strip(), chosen_by))
         else:
-            answers.append(Access(agent, True, basis, None, None))
+            answers.append(Access(agent, True, basis, None, None, None))
     return answers

@@ -1,7 +1,7 @@
 """What the operator is told before and after a run."""
 
 from pipeline.derive.roster import merge_roster
-from pipeline.publish import words
+from pipeline.publish import sentences, words
 from pipeline.publish.tally import Tally
 from pipeline.records import INTERRUPTED, OFFLINE, OK, WEEKLY, RosterEntry
 from pipeline.run.refresh import Outcome
@@ -36,6 +36,6 @@ def summary(outcome: Outcome) -> str:
         f"{tally.headline} {tally.caveats}".strip(),
     ]
     if not weekly:
-        lines += [f"{outlet.domain}: {words.finding(outlet)}" for outlet in outcome.outlets[:_MOST_NAMED]]
+        lines += [f"{outlet.domain}: {sentences.finding(outlet)}" for outlet in outcome.outlets[:_MOST_NAMED]]
     troubled = [row for row in outcome.rows if row.status != OK or row.error_msg]
     return "\n".join(lines + [f"{row.source} {row.status}: {row.error_msg}" for row in troubled])
