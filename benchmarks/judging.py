@@ -7,12 +7,12 @@ from pathlib import Path
 from protego import Protego
 
 from benchmarks import Figure
-from pipeline import ROOT
 from pipeline.demo.files import robots_txt
 from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, STORY_PATHS
 from pipeline.robots.verdict import judge
+from tests.recorded import DATA
 
-RECORDED = ROOT.parent / "shared" / "data" / "robots"
+RECORDED = DATA / "robots"
 _QUESTIONS = [("/", agent) for agent in ALL_AGENTS] + [
     (path, agent) for agent in ARCHIVE_AGENTS for path in STORY_PATHS
 ]

@@ -10,6 +10,9 @@ def main() -> None:
     packaged = here / "_app"
     sys.path.insert(0, str(packaged if packaged.is_dir() else here.parent))
 
-    from pipeline.cli import main as run
+    try:
+        from pipeline.cli import main as run
 
-    run()
+        run()
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 MAX_OUTLETS = 50_000
+MAX_LIST_BYTES = 16 * 1024 * 1024
 
 # The names in `listed_by`.
 OPERATOR = "operator"

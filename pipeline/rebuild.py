@@ -1,6 +1,7 @@
 """Joins the store to the derivation: read the log, derive, publish."""
 
 import gc
+from dataclasses import replace
 from datetime import datetime
 
 import pyarrow as pa
@@ -8,10 +9,10 @@ import pyarrow as pa
 from pipeline import clock
 from pipeline.derive import archive, files
 from pipeline.derive.outlets import Backlog, Log, derive
+from pipeline.errors import StoreError
 from pipeline.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
-from pipeline.store import log
+from pipeline.store import log, published
 from pipeline.store.folder import Store
-from pipeline.store.published import write_tables
 from pipeline.store.verdicts import verdicts_for
 from pipeline.tables import Tables
 
@@ -22,29 +23,36 @@ def _as_it_stood(run: Run, until: datetime | None) -> Run:
     return Run(run.run_id, run.source, run.kind, run.started_at)
 
 
-def _read_log(store: Store, until: datetime | None) -> Log:
+def _read_log(reader: log.Reader, until: datetime | None) -> Log:
     # In the reverse of the order of saving, so that no mark of finished work is read without that work.
     return Log(
-        runs=[_as_it_stood(run, until) for run in log.read_records(store, Run, until)],
-        searches=log.read_frame(store, Search, archive.SEARCH_COLUMNS, until),
-        captures=log.read_frame(store, CaptureMonth, archive.CAPTURE_COLUMNS, until),
-        snapshots=log.read_frame(store, Snapshot, archive.SNAPSHOT_COLUMNS, until),
-        observations=log.read_frame(store, Observation, files.COLUMNS, until),
-        roster=log.read_records(store, RosterEntry, until),
+        runs=[_as_it_stood(run, until) for run in reader.records(Run)],
+        searches=reader.frame(Search, archive.SEARCH_COLUMNS),
+        captures=reader.frame(CaptureMonth, archive.CAPTURE_COLUMNS),
+        snapshots=reader.frame(Snapshot, archive.SNAPSHOT_COLUMNS),
+        observations=reader.frame(Observation, files.COLUMNS),
+        roster=reader.records(RosterEntry),
     )
 
 
 def derive_from(store: Store, until: datetime | None = None, remember: bool = False) -> tuple[Tables, Backlog]:
     """From what was recorded before `until`. Without `remember` it writes nothing."""
-    seen = _read_log(store, until)
-    verdicts = verdicts_for(store, seen.observations["sha256"].cat.categories.tolist(), remember)
-    return derive(seen, verdicts, clock.now())
+    if not log.log_files(store, Run) and published.read_runs(store):
+        raise StoreError(f"{store.path} has lost its log: restore it, or remove its tables to start afresh")
+    reader = log.Reader(store, until)
+    seen = _read_log(reader, until)
+    hashes = set(seen.observations["sha256"].cat.categories)
+    verdicts = verdicts_for(store, hashes, remember)
+    tables, backlog = derive(seen, verdicts, clock.now())
+    lost_bodies = hashes.difference(verdicts["sha256"].to_pylist())
+    lost = len(reader.damaged) + len(log.missing_files(store, seen.runs)) + len(lost_bodies)
+    return replace(tables, lost_files=lost), backlog
 
 
 def publish(store: Store) -> tuple[Tables, Backlog]:
     with store.writing():
         tables, backlog = derive_from(store, remember=True)
-        write_tables(store, tables)
+        published.write_tables(store, tables)
     pa.default_memory_pool().release_unused()
     return tables, backlog
 

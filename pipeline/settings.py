@@ -21,6 +21,13 @@ def _default_data_dir() -> Path:
     return BUNDLED / "store" if in_checkout else platformdirs.user_data_path("ia-blackout-pulse")
 
 
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("names a home folder that does not exist") from None
+
+
 def _web_address(value: str) -> str:
     # Printable ASCII only, since these end up in a request header and in links.
     if not re.fullmatch(r"https?://[A-Za-z0-9\[][!-~]*", value):
@@ -34,7 +41,7 @@ Address = Annotated[str, AfterValidator(_web_address)]
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PULSE_", env_ignore_empty=True, frozen=True)
 
-    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(default_factory=_default_data_dir)
+    data_dir: Annotated[Path, AfterValidator(_expanded)] = Field(default_factory=_default_data_dir)
     robots_pace: float = Field(default=4.0, ge=0, le=_DAY)
     wayback_pace: float = Field(default=2.5, ge=0, le=_DAY)  # the 24 requests a minute that the Archive asks for
     timeout: float = Field(default=15.0, gt=0, le=_DAY)
@@ -51,7 +58,7 @@ class Settings(BaseSettings):
         valid = (*DEFAULT_SOURCES, LOCAL_NEWS)
         if names == ("none",):
             return ()
-        if not set(names) <= set(valid):
+        if not names or not set(names) <= set(valid):
             raise ValueError(f"must be none, or any of {', '.join(valid)} with commas between")
         return names
 

@@ -133,6 +133,7 @@ class Tables:
     changes: list[Change]  # oldest first
     runs: list[Run]
     versions: pa.Table  # of Version, by domain and time. It grows with the years, so it stays in columns.
+    lost_files: int = 0  # damaged or missing, and so left out
 
 
 EXPORTED: dict[str, type] = {"outlets": Outlet, "observations": Observation, "changes": Change, "runs": Run}

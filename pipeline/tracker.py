@@ -29,6 +29,7 @@ class Health:
     last_good_run: datetime | None
     next_run: datetime | None  # None with the scheduler off
     stale: bool  # also before the first good run
+    damaged: bool
     progress: Progress | None
 
 
@@ -63,8 +64,8 @@ class Tracker:
             week = clock.week_start(now)
             retry = self.scheduler.retry_at if view.remember(("due", week), lambda: is_due(runs, now)) else None
             next_run = min(filter(None, (week + clock.WEEK, retry)))
-        stale = view.last_good_run is None or view.stale_notice is not None
-        return Health(view.last_good_run, next_run, stale, read_progress(self.store))
+        stale = view.last_good_run is None or view.is_stale
+        return Health(view.last_good_run, next_run, stale, bool(view.tables.lost_files), read_progress(self.store))
 
     def prepare(self) -> None:
         """Publishes anew, since the rules may have changed, or a killed run may have saved more than it published."""
@@ -77,7 +78,6 @@ class Tracker:
             logger.error("Serving the tables that were last published: %s", error)
 
     def start(self) -> None:
-        self.prepare()
         if self.settings.scheduler and not self.store.fictional:
             self.scheduler = Scheduler(self.store, self.settings)
             self.scheduler.start()
@@ -103,7 +103,7 @@ def open_or_exit() -> None:
     """For app.py. An error raised any later would come out of the web server as a traceback."""
     _log_to_terminal()
     try:
-        current().store.create()
+        current().prepare()
     except PulseError as error:
         logger.error("error: %s", error)
         raise SystemExit(error.exit_status) from None
@@ -112,7 +112,7 @@ def open_or_exit() -> None:
 @contextlib.asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     tracker = current()
-    await asyncio.to_thread(tracker.start)
+    tracker.start()
     try:
         yield
     finally:

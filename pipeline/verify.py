@@ -1,6 +1,5 @@
 """Checks a store: every body against its hash, every log file, and every published verdict against its body."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from pipeline.tables import Outlet
 
 LOG, BODY, TABLE = "log", "body", "table"
 REMEDIES = {
-    LOG: "A log file cannot be rebuilt. Restore it from a backup, or move it out of the store to go on without it.",
+    LOG: "A log file cannot be rebuilt. Restore it from a backup, and then run `ia-blackout-pulse verify --rebuild`.",
     BODY: "Restore a body from a backup. If an outlet still serves it, `refresh --only SHA256` mends it.",
     TABLE: "Tables are derived. Run `ia-blackout-pulse verify --rebuild` to make them again.",
 }
@@ -29,23 +28,6 @@ class Findings:
     log_files: int = 0
     bodies: int = 0
     verdicts: int = 0
-
-
-def _missing_log_files(store: Store) -> Iterator[Path]:
-    """The runs say which files there should be."""
-    if not log.log_files(store, RosterEntry) and log.log_files(store, Run):
-        yield log.log_path(store, RosterEntry, "*")
-    for path in log.log_files(store, Run):
-        try:
-            rows = from_arrow(Run, log.read_file(path, Run))
-        except StoreError:
-            continue
-        expected = (
-            log.log_path(store, log.STAGES[row.source], row.run_id)
-            for row in rows
-            if row.source in log.STAGES and row.succeeded
-        )
-        yield from (file for file in expected if not file.exists())
 
 
 def _check_log(store: Store, findings: Findings) -> set[str]:
@@ -60,7 +42,11 @@ def _check_log(store: Store, findings: Findings) -> set[str]:
                 findings.problems.append((LOG, f"damaged log file: {path}"))
             else:
                 named.update(table["sha256"].drop_null().unique().to_pylist() if kind is Observation else ())
-    findings.problems += [(LOG, f"missing log file: {path}") for path in _missing_log_files(store)]
+    runs = [*log.read_records(store, Run), *published.read_runs(store)]
+    missing = log.missing_files(store, runs)
+    if any(run.succeeded for run in runs) and not log.log_files(store, RosterEntry):
+        missing.append(log.log_path(store, RosterEntry, "*"))
+    findings.problems += [(LOG, f"missing log file: {path}") for path in missing]
     return named
 
 
@@ -82,11 +68,11 @@ def _agrees(outlet: Outlet, body: bytes) -> bool:
     return status and outlet.blackout == verdict.blackout and outlet.verdict == verdict
 
 
-def _check_tables(store: Store, findings: Findings) -> None:
-    folder = published.current_folder(store)
+def _check_tables(store: Store, folder: Path | None) -> Findings:
+    findings = Findings()
     if folder is None:
         findings.problems.append((TABLE, f"missing tables: {store.path / 'tables'}"))
-        return
+        return findings
     for name, kind in published.KINDS.items():
         try:
             table = published.read_table(folder, name)
@@ -99,13 +85,16 @@ def _check_tables(store: Store, findings: Findings) -> None:
                 findings.verdicts += 1
                 if not _agrees(outlet, body):
                     findings.problems.append((TABLE, f"wrong verdict: {outlet.domain} is not what its file says"))
+    return findings
 
 
 def verify(store: Store) -> Findings:
-    findings = Findings()
+    """It writes nothing, so it can check a read-only backup."""
+    folder = published.current_folder(store)
+    findings = _check_tables(store, folder)
+    while (newer := published.current_folder(store)) != folder:  # a run replaced them halfway through
+        findings = _check_tables(store, folder := newer)
     _check_bodies(store, _check_log(store, findings), findings)
-    with store.writing():  # so that a run cannot replace the tables halfway through
-        _check_tables(store, findings)
     return findings
 
 

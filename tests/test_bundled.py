@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -7,8 +6,9 @@ from pipeline import BUNDLED
 from pipeline.errors import StoreError
 from pipeline.listings import SITE_LIST_TAG, Listing
 from pipeline.sources import bundled, site_list
+from tests.recorded import DATA
 
-REAL_LIST = Path(__file__).resolve().parents[2] / "shared/data/news-homepages/sites.csv"
+REAL_LIST = DATA / "news-homepages/sites.csv"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import os
+import subprocess
 from datetime import timedelta
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from pipeline import clock
 from pipeline.check import typed_page
 from pipeline.errors import InputError
-from tests.conftest import contents
+from tests.conftest import COMMAND, command, contents
 from tests.fakeweb import BLOCKED, STORIES, Answer, utc
 from tests.sample_outlets import HOSTILE_FILE, IN_BLACKOUT
 
@@ -35,6 +37,17 @@ def test_classify_keeps_control_characters_from_the_terminal(cli, tmp_path):
     shown = cli("classify", tmp_path / "a.txt").stdout
     assert "blocked, blackout" in shown
     assert "archive.org \ufffd[2J" in shown
+
+
+def test_awkward_outputs_give_no_traceback(tmp_path):
+    (tmp_path / "a.txt").write_bytes(HOSTILE_FILE)
+    assert "\\u201c" in command("classify", tmp_path / "a.txt", env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    reader, closed = os.pipe()
+    os.close(reader)
+    for output, lines in ((closed, 0), (os.open(os.devnull, os.O_RDONLY), 1)):
+        result = subprocess.run([*COMMAND, "classify", tmp_path / "a.txt"], stdout=output, stderr=subprocess.PIPE)
+        os.close(output)
+        assert (result.returncode, result.stderr.count(b"\n")) == (1, lines)
 
 
 def test_export_filters(sample, cli):
@@ -97,6 +110,8 @@ def test_a_bad_call_gets_one_line_and_changes_nothing(sample, cli, arguments, st
         ("TIMEOUT", "0"),
         ("WAYBACK_PACE", "nan"),
         ("SCHEDULER", "maybe"),
+        ("DATA_DIR", "~nobody-here/store"),
+        ("ROSTER_SOURCES", ","),
         ("CONTACT_URL", "a\nb"),
     ],
 )

@@ -1,6 +1,5 @@
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
@@ -8,8 +7,9 @@ from pipeline.errors import SourceError
 from pipeline.listings import MAX_OUTLETS, Listing
 from pipeline.sources import local_news
 from pipeline.sources.platforms import is_platform
+from tests.recorded import DATA
 
-REAL_LIST = Path(__file__).resolve().parents[2] / "shared/data/3dlnews2/usa_2016_2024_pu5e.json.gz"
+REAL_LIST = DATA / "3dlnews2/usa_2016_2024_pu5e.json.gz"
 GOOD = {"name": "The  Bugle", "website": "http://www.bugle.example/", "city-county-name": "Lake County"}
 
 

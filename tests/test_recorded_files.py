@@ -6,12 +6,10 @@ import json
 
 import pytest
 
-from pipeline import ROOT
 from pipeline.robots.parse import parse, split_lines
 from pipeline.robots.policy import followed_by, policies
 from tests.conftest import command
-
-DATA = ROOT.parent / "shared" / "data"
+from tests.recorded import DATA
 
 DEPARTURES = {
     # Google skips the first one or two bytes of a byte order mark. We skip only a whole one.
@@ -28,7 +26,7 @@ DEPARTURES = {
 def recorded(name):
     path = DATA / name
     if not path.exists():
-        pytest.skip(f"../shared/data/{name} is absent")
+        pytest.skip(f"the recorded {name} is absent")
     return path
 
 

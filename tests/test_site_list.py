@@ -1,12 +1,11 @@
-from pathlib import Path
-
 import pytest
 
 from pipeline.errors import SourceError
 from pipeline.listings import MAX_OUTLETS, SITE_LIST_TAG, Listing
 from pipeline.sources import site_list
+from tests.recorded import DATA
 
-REAL_LIST = Path(__file__).resolve().parents[2] / "shared/data/news-homepages/sites.csv"
+REAL_LIST = DATA / "news-homepages/sites.csv"
 HEADER = "twitter,url,name,location,country,bundle"
 GOOD = "bugle,https://www.bugle.example/,The Bugle,Dayton,US,ohio"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.rebuild import publish
-from pipeline.records import Observation
+from pipeline.records import Observation, RosterEntry, Run
 from pipeline.store import log, published, verdicts
 from pipeline.store.bodies import body_path
 from tests.conftest import contents
@@ -41,6 +41,43 @@ def test_each_damaged_or_missing_file_is_named(sample, cli):
     named = {line.split(": ")[1]: line.split()[0] for line in result.stdout.splitlines() if ": /" in line}
     assert named == dict.fromkeys(map(str, damaged), "damaged") | dict.fromkeys(map(str, missing), "missing")
     assert "verify --rebuild" in result.stdout
+
+
+@pytest.mark.parametrize("kind", [Observation, Run])
+def test_a_damaged_week_does_not_cost_the_next(sample, pulse, web, cli, client, kind):
+    log.log_files(sample, kind)[0].write_bytes(b"torn")
+    web.robots, web.site_list = {"open.example": BLOCKED}, b""
+    pulse.skip(days=7)
+    assert pulse.refresh().status == "ok"
+    assert pulse.outlet("open.example").blackout
+    assert client.get("/healthz").json()["status"] == "damaged"
+    assert "damaged or missing" in client.get("/outlet/open.example").text
+    assert "open.example" in client.get("/api/observations.csv").text
+    exported = cli("export", "--blackout")
+    assert (exported.returncode, "open.example" in exported.stdout, "verify" in exported.stderr) == (1, True, True)
+
+
+def test_lost_bodies_are_not_taken_for_no_blackouts(sample, cli):
+    for folder in ("bodies", "cache"):
+        shutil.rmtree(sample.path / folder)
+    assert cli("export", "--blackout").returncode == 1
+    assert publish(sample)[0].lost_files == 7
+
+
+@pytest.mark.parametrize("whole_log", [True, False])
+def test_the_last_tables_outlive_a_lost_log_or_roster(sample, cli, whole_log):
+    shutil.rmtree(sample.path / "log") if whole_log else log.log_files(sample, RosterEntry)[0].unlink()
+    before = contents(sample.path / "tables")
+    assert "missing log file" in cli("verify").stdout
+    assert cli("verify", "--rebuild").returncode == 1
+    assert contents(sample.path / "tables") == before
+
+
+def test_stray_copies_in_the_log_are_passed_over(sample):
+    before = published.read_tables(sample)[1].outlets
+    for path in (*log.log_files(sample, Observation), *log.log_files(sample, RosterEntry)):
+        shutil.copy(path, path.with_stem(f"{path.stem} (copy)"))
+    assert publish(sample)[0].outlets == before
 
 
 def test_a_wrong_verdict_is_named_and_rebuilt(sample, cli):

@@ -8,7 +8,6 @@ from email.utils import format_datetime, parsedate_to_datetime
 import brotli
 import pytest
 
-from pipeline import ROOT
 from pipeline.errors import SourceError
 from pipeline.settings import load_settings
 from pipeline.sources import cdx, news_homepages, wayback
@@ -17,6 +16,7 @@ from pipeline.sources.copies import NOT_REPLAYED, UNAVAILABLE, Capture, Fetched
 from pipeline.sources.http import Client
 from pipeline.sources.pace import Pace
 from tests.fakeweb import BLOCKED, OPEN, Answer, Raw, utc
+from tests.recorded import DATA
 
 DOMAIN = "herald.example"
 ROBOTS = f"https://{DOMAIN}/robots.txt"
@@ -26,7 +26,7 @@ REVISIT = Capture(SAVED, CAPTURE.url, "FILE", revisit=True)
 EMPTY_DIGEST = "3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
 EXCLUSION = b"<html><p>This URL has been excluded from the Wayback Machine.</p></html>"
 CHALLENGE = b"<!doctype html><html><title>Just a moment...</title></html>"
-RECORDED = ROOT.parent / "shared" / "data" / "wayback-replies"
+RECORDED = DATA / "wayback-replies"
 
 
 class NotedPace(Pace):

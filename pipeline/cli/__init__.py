@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `classify` and `--help` start at once."""
 
+import io
 import os
 import sys
 
@@ -21,11 +22,22 @@ for command in (serve.serve, serve.demo, run.refresh, inspect.classify, inspect.
 app.add_typer(roster.app, name="roster")
 
 
-def main() -> None:
+def _run() -> None:
     try:
         app(prog_name="ia-blackout-pulse")
+    finally:
+        sys.stdout.flush()  # here, where a full disk or a closed pipe can still be dealt with
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        _run()
     except PulseError as error:
         warn(f"error: {error}")
         sys.exit(error.exit_status)
-    except BrokenPipeError:  # as under `| head`
-        os._exit(0)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            warn(f"error: {error.filename or 'the output'}: {error.strerror}")
+        os._exit(1)  # an ordinary exit would try to flush the output again

@@ -56,22 +56,12 @@ def _end_of_day(text: str) -> datetime:
 def _write(pieces: Iterable[bytes], output: Path | None) -> None:
     if output is None:
         sys.stdout.buffer.writelines(pieces)
-        sys.stdout.flush()
         return
-    # Beside the target and then renamed, so that a failure leaves an earlier export whole. A device has no such file.
-    is_device = output.exists() and not output.is_file()
-    target = output if is_device else output.resolve()
-    scratch = target if is_device else target.with_name(f".{target.name}.partial")
     try:
-        with scratch.open("wb") as file:
+        with output.open("wb") as file:
             file.writelines(pieces)
-        if not is_device:
-            scratch.replace(target)
     except OSError as error:
         raise PulseError(f"cannot write {output}: {error.strerror}") from None
-    finally:
-        if not is_device and scratch.is_file():
-            scratch.unlink()
 
 
 def export(
@@ -102,6 +92,8 @@ def export(
     if until and not view.outlets:
         warn(f"Nothing had been recorded by the end of {as_of}.")
     _write(exports.export(form, EXPORTED[table], exports.rows_of(view, table, filters, until), view), output)
+    if view.tables.lost_files:
+        raise PulseError("this export leaves out damaged or missing files: run `ia-blackout-pulse verify`")
 
 
 def check(

@@ -8,9 +8,9 @@ import typer
 from pipeline import BUNDLED
 from pipeline.cli.common import open_store, read_file, say
 from pipeline.errors import InputError, SourceError
+from pipeline.listings import MAX_LIST_BYTES
 
 app = typer.Typer(help="Add and remove outlets.", no_args_is_help=True, rich_markup_mode=None)
-_SITE_LIST_BYTES = 16 * 1024 * 1024
 
 
 @app.command()
@@ -59,14 +59,17 @@ def bundle(
     from pipeline.sources.http import Client
 
     if sites_csv:
-        body = read_file(sites_csv, _SITE_LIST_BYTES)
-        if len(body) > _SITE_LIST_BYTES:
+        body = read_file(sites_csv, MAX_LIST_BYTES)
+        if len(body) > MAX_LIST_BYTES:
             raise InputError(f"{sites_csv} is larger than 16 MiB")
     else:
-        reply = Client(load_settings()).get(site_list.URL, _SITE_LIST_BYTES)
+        reply = Client(load_settings()).get(site_list.URL, MAX_LIST_BYTES)
         if not reply.ok:
             raise SourceError(f"the site list could not be fetched ({reply.problem})")
         body = reply.body
-    listings = site_list.parse(body)
+    try:
+        listings = site_list.parse(body)
+    except SourceError as error:
+        raise (InputError if sites_csv else SourceError)(str(error)) from None
     bundled.write(listings, folder)
     say(f"Wrote {sum(listing.in_us for listing in listings):,} US outlets to {folder / 'roster.csv'}.")

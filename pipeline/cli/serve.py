@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from pipeline import ROOT
-from pipeline.cli.common import warn
+from pipeline.cli.common import open_store, warn
 from pipeline.errors import PulseError
 
 LOCAL = "127.0.0.1"
@@ -38,6 +38,7 @@ def serve(
 ) -> None:
     """Run the dashboard with its weekly scheduler."""
     _require_free(host, port)
+    open_store()[1].create()  # a bad setting or folder is told before Streamlit says that it is ready
     _run_dashboard(host, port)
 
 

@@ -51,7 +51,7 @@ def _at_rest(view: View, scheduled: bool) -> str | None:
 def notices(view: View, progress: Progress | None, scheduled: bool) -> list[str]:
     said = [
         f"**{words.FICTIONAL}**" if view.fictional else None,
-        view.stale_notice,
+        *view.warnings,
         _under_way(view, progress) if progress and progress.kind == WEEKLY else _at_rest(view, scheduled),
     ]
     return [notice for notice in said if notice]

@@ -102,7 +102,7 @@ def healthz(_request: Request) -> Response:
         state: dict[str, Any] = {"status": error.public, "last_good_run": None, "next_run": None, "stale": True}
     else:
         state = {
-            "status": "ok",
+            "status": "damaged" if health.damaged else "ok",
             "last_good_run": health.last_good_run and clock.iso(health.last_good_run),
             "next_run": health.next_run and clock.iso(health.next_run),
             "stale": health.stale,
@@ -115,7 +115,7 @@ def healthz(_request: Request) -> Response:
 
 def outlet_page(request: Request, view: View) -> Response:
     outlet, server = _outlet(request, view.ever_listed), tracker.current()
-    notice = view.stale_notice
+    notice = " ".join(view.warnings)
     return _fresh(
         request,
         view,

@@ -96,13 +96,18 @@ class View:
 
     def observations(self, until: datetime | None) -> Iterator[list[Observation]]:
         """From the log, a run at a time."""
-        return (from_arrow(Observation, table) for table in log.read_tables(self._store, Observation, until))
+        return (from_arrow(Observation, table) for table in log.Reader(self._store, until).by_run(Observation))
 
     @cached_property
     def last_good_run(self) -> datetime | None:
         return last_good_run(self.tables.runs)
 
     @property
-    def stale_notice(self) -> str | None:
-        last = self.last_good_run
-        return words.staleness(last) if last and clock.now() - last > STALE_AFTER else None
+    def is_stale(self) -> bool:
+        return self.last_good_run is not None and clock.now() - self.last_good_run > STALE_AFTER
+
+    @property
+    def warnings(self) -> list[str]:
+        """What must go with any figure from these tables."""
+        stale = [words.staleness(self.last_good_run)] if self.last_good_run and self.is_stale else []
+        return stale + [words.DAMAGED] * bool(self.tables.lost_files)

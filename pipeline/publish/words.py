@@ -18,6 +18,7 @@ from pipeline.tables import (
 )
 
 FICTIONAL = "Fictional demo data: every outlet, owner and date here is invented."
+DAMAGED = "Some of our stored files are damaged or missing, so verdicts and dates may be out of date or absent."
 STATUSES = {
     "blocked": "Blocked",
     "partial": "Partial",

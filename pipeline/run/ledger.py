@@ -1,5 +1,6 @@
 """A run's rows in the `runs` table, and the choice between resuming and starting anew."""
 
+import contextlib
 from dataclasses import replace
 from typing import Any, Self
 
@@ -7,6 +8,7 @@ import pyarrow.compute as pc
 
 from pipeline import clock
 from pipeline.derive.weeks import is_this_week, is_unfinished, latest_weekly
+from pipeline.errors import StoreError
 from pipeline.records import (
     HISTORY_STAGE,
     LIVE,
@@ -57,7 +59,10 @@ class Ledger:
             ledger = cls(store, rows)
         else:
             if is_unfinished(rows):
-                cls(store, rows).end_unfinished(resumable=False, error_msg="closed unfinished when a new week began")
+                with contextlib.suppress(StoreError):  # its files may be damaged, which must not cost this week
+                    cls(store, rows).end_unfinished(
+                        resumable=False, error_msg="closed unfinished when a new week began"
+                    )
             ledger = cls(store, [Run(log.new_id(now), sources[0], kind, now)])
         for source in sources:
             if source not in ledger.rows or ledger.rows[source].resumable:

@@ -5,14 +5,13 @@ from functools import partial
 
 from pipeline import roster
 from pipeline.errors import SourceError
-from pipeline.listings import LOCAL_NEWS, NIEMAN, OWNERS, SITE_LIST, Listing
+from pipeline.listings import LOCAL_NEWS, MAX_LIST_BYTES, NIEMAN, OWNERS, SITE_LIST, Listing
 from pipeline.records import FAILED, OK
 from pipeline.run.context import Context
 from pipeline.sources import local_news, nieman, owners, site_list
 from pipeline.sources.http import Client, Reply
 from pipeline.store.folder import Store
 
-_MAX_BYTES = 16 * 1024 * 1024
 _REMOTE = {
     SITE_LIST: (site_list.URL, site_list.parse),
     NIEMAN: (nieman.URL, nieman.parse),
@@ -55,7 +54,7 @@ def update_lists(run: Context, silent: list[str]) -> None:
     """Adds to `silent` the sources that gave no reply at all, which may be our own outage."""
     _apply_choice(run.store, run.settings.roster_sources)
     for source in filter(run.ledger.is_open, remote_sources(run.settings.roster_sources)):
-        reply = run.overseer.call(partial(run.client.get, _REMOTE[source][0], _MAX_BYTES))
+        reply = run.overseer.call(partial(run.client.get, _REMOTE[source][0], MAX_LIST_BYTES))
         if reply.status is None:
             silent.append(source)
         try:

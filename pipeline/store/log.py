@@ -1,8 +1,10 @@
 """The log on disk: a folder for each kind of record, and in it one parquet file for each run."""
 
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -48,7 +50,24 @@ def log_path(store: Store, kind: type, name: str) -> Path:
 
 
 def log_files(store: Store, kind: type) -> list[Path]:
-    return sorted((store.path / "log" / FOLDERS[kind]).glob("[!.]*.parquet"))
+    """Oldest first. A stray file, such as "… (copy).parquet", would count a run twice."""
+    folder = store.path / "log" / FOLDERS[kind]
+    ours = re.compile(r"\d+\.parquet" if kind is RosterEntry else r"\w[\w.-]*\.parquet")
+    try:
+        return sorted(path for path in folder.iterdir() if ours.fullmatch(path.name))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise StoreError(f"cannot read {folder}: {error.strerror}") from None
+
+
+def missing_files(store: Store, runs: Sequence[Run]) -> list[Path]:
+    """Those that `runs` and the roster's numbering say there should be."""
+    edits = [int(path.stem) for path in log_files(store, RosterEntry)]
+    expected = [log_path(store, RosterEntry, f"{number:09}") for number in range(1, max(edits, default=0))]
+    expected += [log_path(store, Run, run.run_id) for run in runs]
+    expected += [log_path(store, STAGES[r.source], r.run_id) for r in runs if r.source in STAGES and r.succeeded]
+    return [path for path in dict.fromkeys(expected) if not path.exists()]
 
 
 def write_table(store: Store, kind: type, name: str, table: pa.Table) -> None:
@@ -67,31 +86,41 @@ def read_file(path: Path, kind: type, names: list[str] | None = None, repeating:
     return table
 
 
-def _until(table: pa.Table, kind: type, until: datetime | None) -> pa.Table:
-    return table.filter(pc.field(_RECORDED.get(kind, "at")) < until) if until else table
+class Reader:
+    """It steps over a run's damaged file, and lists it in `damaged`: one old week must not cost every later one."""
+
+    def __init__(self, store: Store, until: datetime | None = None) -> None:
+        self._store, self._until = store, until
+        self.damaged: list[Path] = []
+
+    def by_run(self, kind: type, names: list[str] | None = None, text: list[str] | None = None) -> Iterator[pa.Table]:
+        for path in log_files(self._store, kind):
+            try:
+                table = read_file(path, kind, names, text)
+            except StoreError:
+                if kind is RosterEntry:  # each file holds only differences, so the rest would be a wrong roster
+                    raise
+                self.damaged.append(path)
+            else:
+                yield table.filter(pc.field(_RECORDED.get(kind, "at")) < self._until) if self._until else table
+
+    def records(self, kind: type[Row], where: pc.Expression | None = None) -> list[Row]:
+        if kind is RosterEntry and (gaps := missing_files(self._store, ())):
+            raise StoreError(f"{gaps[0]} is missing: run `ia-blackout-pulse verify`")
+        tables = [table if where is None else table.filter(where) for table in self.by_run(kind)]
+        return from_arrow(kind, pa.concat_tables(tables)) if tables else []
+
+    def frame(self, kind: type, names: list[str]) -> pd.DataFrame:
+        """Years of rows in little memory: text comes as categories, merged a few files at a time."""
+        text = [column.name for column in columns(kind) if column.kind is str and column.name in names]
+        tables = self.by_run(kind, list(dict.fromkeys([*names, _RECORDED.get(kind, "at")])), text)
+        chunks = []
+        while some := list(islice(tables, _FILES_AT_ONCE)):
+            chunks.append(pa.concat_tables(some).select(names).unify_dictionaries().combine_chunks())
+        whole = pa.concat_tables(chunks).unify_dictionaries() if chunks else schema(kind).empty_table().select(names)
+        frame: pd.DataFrame = whole.to_pandas(use_threads=False, date_as_object=False)
+        return frame.astype(dict.fromkeys(text, "category"))
 
 
-def read_tables(store: Store, kind: type, until: datetime | None = None) -> Iterator[pa.Table]:
-    """One run at a time, oldest first."""
-    return (_until(read_file(path, kind), kind, until) for path in log_files(store, kind))
-
-
-def read_records(
-    store: Store, kind: type[Row], until: datetime | None = None, where: pc.Expression | None = None
-) -> list[Row]:
-    tables = [table if where is None else table.filter(where) for table in read_tables(store, kind, until)]
-    return from_arrow(kind, pa.concat_tables(tables)) if tables else []
-
-
-def read_frame(store: Store, kind: type, names: list[str], until: datetime | None = None) -> pd.DataFrame:
-    """Years of rows in little memory: text comes as categories, merged a few files at a time."""
-    text = [column.name for column in columns(kind) if column.kind is str and column.name in names]
-    wanted = list(dict.fromkeys([*names, _RECORDED.get(kind, "at")]))
-    paths = log_files(store, kind)
-    chunks = []
-    for start in range(0, len(paths), _FILES_AT_ONCE):
-        tables = [read_file(path, kind, wanted, text) for path in paths[start : start + _FILES_AT_ONCE]]
-        chunks.append(_until(pa.concat_tables(tables), kind, until).select(names).unify_dictionaries().combine_chunks())
-    whole = pa.concat_tables(chunks).unify_dictionaries() if chunks else schema(kind).empty_table().select(names)
-    frame: pd.DataFrame = whole.to_pandas(use_threads=False, date_as_object=False)
-    return frame.astype(dict.fromkeys(text, "category"))
+def read_records(store: Store, kind: type[Row], where: pc.Expression | None = None) -> list[Row]:
+    return Reader(store).records(kind, where)

@@ -1,6 +1,7 @@
 """The published tables. Each set has a numbered folder that appears whole, so a reader never sees half of one."""
 
 import shutil
+import time
 from datetime import datetime
 from pathlib import Path
 
@@ -26,6 +27,8 @@ def _generations(store: Store) -> list[Path]:
         return sorted(path for path in (store.path / "tables").iterdir() if path.name.isdecimal())
     except FileNotFoundError:
         return []
+    except OSError as error:
+        raise StoreError(f"cannot read {store.path / 'tables'}: {error.strerror}") from None
 
 
 def current_folder(store: Store) -> Path | None:
@@ -35,13 +38,15 @@ def current_folder(store: Store) -> Path | None:
 def write_tables(store: Store, tables: Tables) -> None:
     """The caller holds the write lock."""
     older = _generations(store)
-    number = int(older[-1].name) + 1 if older else 1
-    with store.replacing(store.path / "tables" / f"{number:09}") as scratch:
+    # From the clock, so that a server does not take a set for one it has read, even if all were removed in between.
+    number = max(time.time_ns() // 1_000_000, int(older[-1].name) + 1 if older else 0)
+    stamp = {"generated_at": tables.generated_at.isoformat(), "lost_files": str(tables.lost_files)}
+    with store.replacing(store.path / "tables" / f"{number:014}") as scratch:
         scratch.mkdir()
         for name, kind in KINDS.items():
             rows = getattr(tables, name)
             table = rows if isinstance(rows, pa.Table) else to_arrow(kind, rows)
-            stamped = table.replace_schema_metadata({"generated_at": tables.generated_at.isoformat()})
+            stamped = table.replace_schema_metadata(stamp)
             write_durably(scratch / f"{name}.parquet", parquet_bytes(stamped))
     for folder in older:
         shutil.rmtree(folder, ignore_errors=True)
@@ -50,7 +55,7 @@ def write_tables(store: Store, tables: Tables) -> None:
 def read_table(folder: Path, name: str) -> pa.Table:
     path = folder / f"{name}.parquet"
     table = read_parquet(path)
-    if table.column_names != schema(KINDS[name]).names or b"generated_at" not in (table.schema.metadata or {}):
+    if table.column_names != schema(KINDS[name]).names or b"lost_files" not in (table.schema.metadata or {}):
         raise StoreError(f"{path} was not written by this version: run `ia-blackout-pulse verify --rebuild`")
     return table
 
@@ -80,5 +85,6 @@ def read_tables(store: Store) -> tuple[Path, Tables]:
             changes=from_arrow(Change, read["changes"]),
             runs=from_arrow(Run, read["runs"]),
             versions=read["versions"],
+            lost_files=int(read["outlets"].schema.metadata[b"lost_files"]),
         )
     raise StoreError(f"{store.path} lacks its published tables: run `ia-blackout-pulse verify --rebuild`")
