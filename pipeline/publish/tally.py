@@ -62,7 +62,10 @@ class Tally:
     def crawler_share(self) -> str:
         if not self.blackout:
             return ""
-        return f"{self.crawler:,} of them shut{'s' * (self.crawler == 1)} out {CRAWLER}, the Archive’s own crawler."
+        who = f"{self.crawler:,} of them shut{'s' * (self.crawler == 1)}"
+        if self.blackout == 1:
+            who = "It shuts" if self.crawler else "It does not shut"
+        return f"{who} out {CRAWLER}, the Archive’s own crawler."
 
     @property
     def headline(self) -> str:
