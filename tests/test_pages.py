@@ -161,7 +161,7 @@ def check(typed, pasted=None):
 
 def test_checking_a_story_fetches_nothing(sample, web):
     shown = check("  HERALD.example/2026/01/story ")
-    assert "archive.org_bot Disallowed Decided by line 6, in its own group" in shown
+    assert "archive.org_bot is Disallowed Decided by line 6, in its own group" in shown
     assert "It became disallowed between Jun 1, 2025 and Jun 5, 2025" in shown
     assert "Hidden is not deleted" in shown
     assert web.seen == []
@@ -173,7 +173,7 @@ def test_checking_a_story_fetches_nothing(sample, web):
         ("elsewhere.example/a", None, "elsewhere.example is not a tracked outlet"),
         ("dead.example/a", None, "have not been able to read"),
         ("/a.html", STORIES, "This file asks the Internet Archive to stay out of its stories"),
-        ("/a.htm", STORIES, "archive.org_bot Allowed"),
+        ("/a.htm", STORIES, "archive.org_bot is Allowed"),
         ("/a", BLOCKED + b"#" * MAX_BYTES, "larger than 2 MiB"),
         ("/a", b"", "paste or upload"),
     ],
