@@ -75,8 +75,20 @@ def plain_values(values: pa.Array | pa.ChunkedArray) -> list[Any]:
         return [None if count is None else _EPOCH + count * _MILLISECOND for count in counts]
     if pa.types.is_dictionary(values.type):
         values = values.cast(values.type.value_type)
-    plain: list[Any] = values.to_pylist()
-    return [dict(pairs) for pairs in plain] if pa.types.is_map(values.type) else plain
+    return _sharing_texts(values.to_pylist(), values.type)
+
+
+def _sharing_texts(plain: list[Any], kind: pa.DataType) -> list[Any]:
+    """Arrow makes a new string of every repeat, and a server's tables are mostly repeats."""
+    texts: dict[str, str] = {}
+    one = texts.setdefault
+    if kind == _ARROW_TYPES[str]:
+        return [one(text, text) for text in plain]
+    if kind == _ARROW_TYPES[list[str]]:
+        return [row and [one(text, text) for text in row] for row in plain]
+    if pa.types.is_map(kind):
+        return [{one(key, key): one(text, text) for key, text in pairs} for pairs in plain]
+    return plain
 
 
 def from_arrow(table: type[Row], arrow: pa.Table) -> list[Row]:

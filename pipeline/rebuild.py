@@ -1,6 +1,5 @@
 """Joins the store to the derivation: read the log, derive, publish."""
 
-import gc
 from dataclasses import replace
 from datetime import datetime
 
@@ -53,11 +52,10 @@ def publish(store: Store) -> tuple[Tables, Backlog]:
     with store.writing():
         tables, backlog = derive_from(store, remember=True)
         published.write_tables(store, tables)
-    pa.default_memory_pool().release_unused()
+    release_memory()
     return tables, backlog
 
 
 def release_memory() -> None:
-    """For a server that is about to idle for a week, in which nothing else would collect a run's garbage."""
-    gc.collect()
+    """The allocator would keep it, and a server would stay at its peak."""
     pa.default_memory_pool().release_unused()

@@ -1,5 +1,6 @@
 """The server's background thread: a run each Sunday at 04:00 UTC, and another try each hour while one is due."""
 
+import gc
 import logging
 import threading
 from datetime import UTC, datetime
@@ -45,6 +46,7 @@ class Scheduler(threading.Thread):
             self._alarm.clear()
             self.retry_at = None
             self._attempt()
+            gc.collect()  # in an idle week, nothing else would collect a run's garbage
             release_memory()
             self._jobs.clear(_RETRY)  # an hour from the end of this attempt, however long it took
             retry = self._jobs.every().hour.do(self._alarm.set).tag(_RETRY)

@@ -14,7 +14,7 @@ from pipeline import clock, roster
 from pipeline.derive.weeks import is_due
 from pipeline.errors import PulseError, StoreError
 from pipeline.publish.view import View
-from pipeline.rebuild import publish
+from pipeline.rebuild import publish, release_memory
 from pipeline.scheduler import Scheduler
 from pipeline.settings import Settings, load_settings
 from pipeline.store import published
@@ -52,6 +52,8 @@ class Tracker:
             if self._loaded is None or self._loaded is loaded:
                 folder, tables = published.read_tables(self.store)
                 self._loaded = (folder, View(self.store, tables))
+                del loaded  # so that the old tables' memory goes back too
+                release_memory()
             return self._loaded[1]
         finally:
             self._loading.release()
