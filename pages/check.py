@@ -37,8 +37,9 @@ def check_tracked() -> None:
         html.part("lead", f"{page.outlet.name}: {page.path}", None),
         html.part("paragraph", sentences.file_used(page.outlet), link, "See its evidence."),
     )
+    body = view.body(page.outlet.robots_sha256) or b""
     for answer in page.answers:
-        show_answer(answer.access, view.body(page.outlet.robots_sha256) or b"", answer.since)
+        show_answer(answer.access, body, answer.since)
     show_calendar(page.url)
 
 

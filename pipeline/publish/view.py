@@ -35,7 +35,8 @@ class View:
 
     def remember(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """A cache that ends with these tables. Visitors choose the keys, so it is bounded."""
-        result: Result = self._remembered.pop(key, None) or work()
+        known = self._remembered.pop(key, None)
+        result: Result = work() if known is None else known
         self._remembered[key] = result  # last, as the most recently used
         for oldest in list(self._remembered)[:-_MOST_REMEMBERED]:
             self._remembered.pop(oldest, None)
