@@ -6,9 +6,9 @@ import streamlit as st
 
 from pages.components import frame, map_chart
 from pages.components.filter_bar import filter_bar, kept, open_roster
-from pages.components.tables import SHARE, button_table, frame_of
+from pages.components.tables import TALLY_COLUMNS, button_table, frame_of, tally_cells
 from pipeline import states
-from pipeline.figures.groups import grouped, left_aside, of_tracked, share
+from pipeline.figures.groups import grouped, left_aside
 from pipeline.publish.filters import UNKNOWN
 from pipeline.publish.tally import Tally
 
@@ -35,14 +35,11 @@ rows = [
     {
         "Outlets": "Outlets",
         "State": states.NAMES.get(code, "No state"),
-        "In blackout": tally.blackout if tally.read else None,
-        "Of those tracked": of_tracked(tally),
-        "Share of those read": share(tally),
-        "Shut out archive.org_bot": tally.crawler if tally.read else None,
+        **tally_cells(tally),
     }
     for code, tally in listed.items()
 ]
-clicked = button_table(frame_of(rows), "states", columns={"Share of those read": SHARE}) if rows else None
+clicked = button_table(frame_of(rows), "states", columns=TALLY_COLUMNS) if rows else None
 st.caption(
     "A share is given only where at least ten outlets were read. Territories are in the table, but not on the map."
 )

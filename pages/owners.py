@@ -8,8 +8,8 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.filter_bar import filter_bar, kept, open_outlet, open_roster
-from pages.components.tables import SHARE, STATUS, button_table, frame_of
-from pipeline.figures.groups import grouped, identical_files, left_aside, odd_ones_out, of_tracked, share, when_begun
+from pages.components.tables import STATUS, TALLY_COLUMNS, button_table, frame_of, tally_cells
+from pipeline.figures.groups import grouped, identical_files, left_aside, odd_ones_out, when_begun
 from pipeline.publish import words
 from pipeline.publish.tally import Tally
 from pipeline.tables import Outlet
@@ -56,10 +56,7 @@ def show_ranking(tallies: dict[str, Tally]) -> None:
         {
             "Outlets": "Outlets",
             "Owner": words.chain_label(owner, chains[owner]),
-            "In blackout": tally.blackout if tally.read else None,
-            "Of those tracked": of_tracked(tally),
-            "Share of those read": share(tally),
-            "Shut out archive.org_bot": tally.crawler if tally.read else None,
+            **tally_cells(tally),
             "Began": when_begun(chains[owner]),
             "Source for the owner": "; ".join(
                 f"{source}: {n}" for source, n in Counter(o.owner_source for o in chains[owner]).most_common()
@@ -67,7 +64,7 @@ def show_ranking(tallies: dict[str, Tally]) -> None:
         }
         for owner, tally in tallies.items()
     ]
-    if (clicked := button_table(frame_of(rows), "owners", columns={"Share of those read": SHARE})) is not None:
+    if (clicked := button_table(frame_of(rows), "owners", columns=TALLY_COLUMNS)) is not None:
         open_roster(replace(kept(), owner=(list(tallies)[clicked],)))
     st.caption(
         "Model-labelled owners come from a language model’s knowledge, and no person has checked them. "

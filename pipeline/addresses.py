@@ -51,6 +51,12 @@ def domain_of(host: str) -> str:
     return host.removeprefix("www.")
 
 
+def with_parents(domain: str) -> list[str]:
+    """The domain, then each one that it is under."""
+    labels = domain.split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
 def typed_domain(text: str) -> str:
     """The outlet that a person means by a domain or a URL."""
     try:

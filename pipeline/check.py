@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from pipeline.addresses import domain_of, read_url
+from pipeline.addresses import domain_of, read_url, with_parents
 from pipeline.errors import InputError, PulseError
 from pipeline.publish import sentences, words
 from pipeline.publish.view import View
 from pipeline.robots.access import Access, access
+from pipeline.sources.wayback import REPLAY
 from pipeline.tables import Outlet, Version
 
 _MOST_BYTES = 4 * 1024 * 1024  # of old versions read for one question, which any visitor may ask
@@ -51,7 +52,7 @@ class PageCheck:
 
 
 def calendar_url(url: str) -> str:
-    return f"https://web.archive.org/web/*/{url}"
+    return f"{REPLAY}/*/{url}"
 
 
 def reason(found: Access) -> str:
@@ -76,8 +77,7 @@ def _outlet_at(view: View, host: str) -> Outlet:
     domain = domain_of(host)
     if domain in view.listed:
         return view.listed[domain]
-    labels = domain.split(".")
-    parent = next((name for start in range(len(labels)) if (name := ".".join(labels[start:])) in view.listed), None)
+    parent = next((name for name in with_parents(domain) if name in view.listed), None)
     hint = f". {parent} is, but each host has a robots.txt of its own" if parent else ""
     raise InputError(f"{domain} is not a tracked outlet{hint}")
 

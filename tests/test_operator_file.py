@@ -1,8 +1,8 @@
 import pytest
 
 from pipeline.errors import InputError
-from pipeline.listings import MAX_OUTLETS, OPERATOR, Listing
-from pipeline.sources.operator_file import MAX_BYTES, Row, parse
+from pipeline.listings import MAX_LIST_BYTES, MAX_OUTLETS, OPERATOR, Listing
+from pipeline.sources.operator_file import Row, parse
 
 CLEAN = "url,name,city,state,owner\na.example,El Cañón,Taos,NM,Acme\nwww.b.example,,,,\n"
 LISTINGS = [
@@ -85,7 +85,7 @@ UNUSABLE = {
     "two address columns": (b"url,Website\na.example,b.example", "columns 1 and 2 could both be the address"),
     "two names": (b"url,name,Name\na.example,A,B", "columns 2 and 3 could both be the name"),
     "too many rows": (b"url\n" + b"a.example\n" * (MAX_OUTLETS + 1), "more than 50,000 rows"),
-    "too large": (bytes(MAX_BYTES + 1), "larger than 16 MiB"),
+    "too large": (bytes(MAX_LIST_BYTES + 1), "larger than 16 MiB"),
 }
 
 

@@ -9,8 +9,10 @@ import pyarrow as pa
 import streamlit as st
 
 from pages.components.filter_bar import open_outlet
+from pipeline.figures.groups import of_tracked, share
 from pipeline.figures.starts import starts_of
 from pipeline.publish import exports, words
+from pipeline.publish.tally import Tally
 from pipeline.publish.view import View
 from pipeline.tables import BRACKETED, FIRST_SEEN, LAST_SNAPSHOT, Outlet
 from pipeline.text import printable
@@ -28,7 +30,17 @@ _OUTLET_COLUMNS = (
     | dict.fromkeys(("Date", "Last snapshot", "Checked"), st.column_config.DateColumn(format="MMM D, YYYY", width=104))
     | {"Status": STATUS}
 )
-SHARE = st.column_config.NumberColumn(format="percent", step=0.01)
+TALLY_COLUMNS = {"Share of those read": st.column_config.NumberColumn(format="percent", step=0.01)}
+
+
+def tally_cells(tally: Tally) -> dict[str, Any]:
+    """Blank, and not zero, where nothing was read."""
+    return {
+        "In blackout": tally.blackout if tally.read else None,
+        "Of those tracked": of_tracked(tally),
+        "Share of those read": share(tally),
+        "Shut out archive.org_bot": tally.crawler if tally.read else None,
+    }
 
 
 def frame_of(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:

@@ -20,7 +20,7 @@ def add(file: Annotated[Path, typer.Argument(metavar="FILE", readable=False)]) -
     from pipeline.sources import operator_file
 
     settings, store = open_store()
-    rows = operator_file.parse(read_file(file, operator_file.MAX_BYTES))
+    rows = operator_file.parse(read_file(file, MAX_LIST_BYTES))
     roster.seed(store, settings.roster_sources)
     report = roster.add_outlets(store, rows)
     told = [(row, "added") for row in report.added] + [(row, "already known") for row in report.known]

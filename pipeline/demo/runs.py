@@ -17,7 +17,6 @@ from pipeline.listings import SITE_LIST
 from pipeline.rebuild import publish
 from pipeline.records import (
     CAPTURE_DAYS,
-    CRAWLER_START,
     FAILED,
     HISTORY_STAGE,
     LIVE,
@@ -34,9 +33,9 @@ from pipeline.records import (
     Search,
     Snapshot,
 )
-from pipeline.robots.agents import CRAWLER
 from pipeline.robots.verdict import judge
 from pipeline.run.search import find_start
+from pipeline.run.witness import shows
 from pipeline.sources.copies import Capture, between
 from pipeline.store import log
 from pipeline.store.bodies import save_body
@@ -72,8 +71,7 @@ class _PastReader:
 
     def shuts_out(self, capture: Capture) -> bool:
         self.read.add(capture)
-        agents = self._book.judge(self._site.file(self._book.age(capture.at))).blackout_agents
-        return CRAWLER in agents if self._target == CRAWLER_START else bool(agents)
+        return shows(self._target, self._book.judge(self._site.file(self._book.age(capture.at))))
 
     def is_usable(self, capture: Capture) -> bool:
         return True

@@ -14,6 +14,7 @@ from pipeline.publish.strip import strip_of
 from pipeline.publish.view import View
 from pipeline.robots.agents import CRAWLER
 from pipeline.settings import Settings
+from pipeline.sources import cdx, wayback
 from pipeline.sources.outlets import robots_url
 from pipeline.tables import HIDING, Change, Outlet, Version
 
@@ -79,8 +80,8 @@ def _curl(outlet: Outlet, agent: str) -> str:
 
 
 def _snapshot_link(outlet: Outlet) -> str:
-    stamp = f"{outlet.last_snapshot_at:%Y%m%d%H%M%S}" if outlet.last_snapshot_at else "*"
-    return f"https://web.archive.org/web/{stamp}/https://{outlet.host}/"
+    stamp = cdx.stamp(outlet.last_snapshot_at) if outlet.last_snapshot_at else "*"
+    return f"{wayback.REPLAY}/{stamp}/https://{outlet.host}/"
 
 
 def evidence(view: View, outlet: Outlet, settings: Settings, base: str, root: str) -> Markup:

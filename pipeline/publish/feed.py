@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from pipeline import clock
 from pipeline.publish import html, sentences, words
 from pipeline.publish.evidence import anchor, diff_of
+from pipeline.publish.exports import LICENSE
 from pipeline.publish.lines import Shown
 from pipeline.publish.view import View
 from pipeline.tables import Change
@@ -47,7 +48,7 @@ def atom(view: View, base: str) -> bytes:
     _add(feed, "title", "IA Blackout Pulse: changes")
     _add(feed, "subtitle", words.FICTIONAL if view.fictional else "What US news outlets ask of the Internet Archive.")
     _add(feed, "updated", clock.iso(changes[0].at if changes else view.tables.generated_at))
-    _add(feed, "rights", "CC0-1.0")
+    _add(feed, "rights", LICENSE)
     _add(feed, "link", href=f"{base}/feed.xml", rel="self")
     _add(feed, "link", href=f"{base}/changes")
     _add(SubElement(feed, "author"), "name", "ia-blackout-pulse")

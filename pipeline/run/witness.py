@@ -8,7 +8,7 @@ from pipeline import clock
 from pipeline.errors import SourceError
 from pipeline.records import CRAWLER_START, Observation
 from pipeline.robots.agents import CRAWLER
-from pipeline.robots.verdict import judge
+from pipeline.robots.verdict import Verdict, judge
 from pipeline.run.journal import Journal
 from pipeline.sources.copies import NOT_REPLAYED, UNAVAILABLE, Capture, Fetched
 from pipeline.store.bodies import read_body, save_body
@@ -18,6 +18,11 @@ _MOST_BAD = 30  # fetches in one search. The next run goes on from there.
 _MOST_FAULTS = 5
 _TRIES_A_CAPTURE = 3  # one a run, after which a capture that always errs counts as unplayable
 _TRIES_A_DIGEST = 2
+
+
+def shows(target: str, verdict: Verdict) -> bool:
+    """Whether a copy has the blackout whose start is being searched for."""
+    return CRAWLER in verdict.blackout_agents if target == CRAWLER_START else bool(verdict.blackout)
 
 
 @dataclass
@@ -71,7 +76,7 @@ class Witness:
         if reason := fetched.failure_reason or verdict.failure_reason:
             self._step_over(capture, reason)
             return None
-        shut = CRAWLER in verdict.blackout_agents if self._target == CRAWLER_START else bool(verdict.blackout)
+        shut = shows(self._target, verdict)
         self._shut[capture.digest] = shut
         self._bad_digests.pop(capture.digest, None)
         return shut

@@ -1,6 +1,5 @@
 """The Wayback Machine's index of captures."""
 
-import json
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from urllib.parse import urlencode
@@ -58,10 +57,7 @@ def moment_of(timestamp: str) -> datetime | None:
 
 def _table(reply: Reply, fields: list[str]) -> tuple[list[Row], str | None]:
     """The rows and the resume key. Whatever is not a whole table is an error, never "no captures"."""
-    try:
-        table = json.loads(reply.body) if reply.ok else None
-    except (ValueError, RecursionError):
-        table = None
+    table = reply.json()
     if table == []:
         return [], None
     if not (isinstance(table, list) and all(isinstance(row, list) for row in table)):

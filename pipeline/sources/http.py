@@ -1,10 +1,12 @@
 """The one HTTP client: one deadline for the whole request, a cap on the body, and no retries."""
 
+import json
 import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 from urllib.parse import urljoin
 
 import brotli  # type: ignore[import-untyped]
@@ -39,6 +41,13 @@ class Reply:
     @property
     def problem(self) -> str:
         return self.failure or f"HTTP {self.status}"
+
+    def json(self) -> Any:
+        """None unless it is a whole 200 with JSON in it."""
+        try:
+            return json.loads(self.body) if self.ok else None
+        except (ValueError, RecursionError):
+            return None
 
 
 def redirect_target(reply: Reply) -> str | None:

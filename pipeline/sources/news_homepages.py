@@ -1,7 +1,6 @@
 """The copies of robots.txt that Ben Welsh's News Homepages keeps as archive.org items, apart from Wayback."""
 
 import hashlib
-import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -36,10 +35,7 @@ def _get(archive: Archive, url: str, limit: int, patience: float = 1) -> Reply:
 
 def _files(archive: Archive, item: str) -> list[dict[str, Any]]:
     reply = _get(archive, f"https://archive.org/metadata/{item}", _LISTING_BYTES, _LISTING_PATIENCE)
-    try:
-        metadata = json.loads(reply.body) if reply.ok else None
-    except (ValueError, RecursionError):
-        metadata = None
+    metadata = reply.json()
     # A missing item is {}. One that is only out of reach carries an error.
     if not isinstance(metadata, dict) or "error" in metadata or not isinstance(metadata.get("files", []), list):
         raise SourceError(f"archive.org gave no list of files ({reply.problem})")

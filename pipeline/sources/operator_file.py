@@ -9,11 +9,10 @@ from itertools import islice
 
 from pipeline.addresses import domain_of, outlet_host
 from pipeline.errors import InputError
-from pipeline.listings import MAX_OUTLETS, OPERATOR, Listing
+from pipeline.listings import MAX_LIST_BYTES, MAX_OUTLETS, OPERATOR, Listing
 from pipeline.sources.platforms import is_platform
 from pipeline.states import postal_code
 
-MAX_BYTES = 16 * 2**20
 _MAX_ROWS_ABOVE_HEADER = 50
 _MAX_LINES_IN_ROW = 50
 _DELIMITERS = ",;\t|"
@@ -63,8 +62,8 @@ def parse(body: bytes) -> list[Row]:
 
 
 def _lines(body: bytes) -> list[str]:
-    if len(body) > MAX_BYTES:
-        raise InputError(f"the file is larger than {MAX_BYTES // 2**20} MiB")
+    if len(body) > MAX_LIST_BYTES:
+        raise InputError(f"the file is larger than {MAX_LIST_BYTES // 2**20} MiB")
     if b"\0" in body[:4]:  # UTF-16 with no byte-order mark would pass for UTF-8
         raise InputError(_NOT_UTF8)
     try:

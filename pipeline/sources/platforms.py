@@ -2,6 +2,8 @@
 
 import re
 
+from pipeline.addresses import with_parents
+
 
 def _hosts(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -49,6 +51,5 @@ UNRELATED_SITES = _hosts("""
 
 
 def is_platform(domain: str) -> bool:
-    labels = domain.split(".")
-    parents = (".".join(labels[start:]) for start in range(len(labels)))
+    parents = with_parents(domain)
     return domain in _SITE_BUILDERS or bool(_PARKED.match(domain)) or not _WITH_THEIR_SUBDOMAINS.isdisjoint(parents)
