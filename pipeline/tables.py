@@ -7,6 +7,7 @@ from typing import Annotated
 import pyarrow as pa
 
 from pipeline.records import Observation, Run
+from pipeline.robots.agents import CRAWLER
 from pipeline.robots.verdict import Verdict
 
 STATUSES = ("blocked", "partial", "open", "unreachable", "unchecked")
@@ -81,7 +82,7 @@ class Outlet:
     def verdict(self) -> Verdict:
         """That of the last file read, even where the outlet's own `blackout` has since become unknown."""
         shared = {name: getattr(self, name) for name in Verdict.__dataclass_fields__}
-        blackout = self.classification == "blocked" or bool(self.story_lines)
+        blackout = "blocked" in (self.classification, self.agents.get(CRAWLER)) or bool(self.story_lines)
         shared.update(robots_status=self.classification or "unchecked", blackout=blackout, failure_reason=None)
         return Verdict(**shared)
 

@@ -55,7 +55,7 @@ def test_any_bytes_and_any_path_get_an_answer(body, path):
 def test_line_numbers_point_at_the_lines_they_mean(lines, ending):
     body = file(lines, ending)
     found = judge(body)
-    name = r"(ia_archiver|archive\.org_bot)" if found.basis == "named" else r"\*"
+    name = r"(ia_archiver|archive\.org)" if found.basis == "named" else r"\*"
     pattern = r"(/|/\*|\*)$" if found.robots_status == "blocked" else r"[/*]"
     for numbers, shape in [
         (found.agent_lines, rf" ?user.?agent[: ]+{name}"),

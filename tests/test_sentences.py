@@ -17,7 +17,7 @@ EVERYONE = b"User-agent: *\nDisallow: /\n"
         (BLOCKED + b"Allow: /about\n", "the whole site, with exceptions"),
         (OLD_NAME_ONLY + STORIES, "ia_archiver is shut out of the whole site, and archive.org_bot only of stories"),
         (b"User-agent: Archive-It\nDisallow: /\n", "two main agents to stay out. It does restrict archive-it"),
-        (EVERYONE + b"User-agent: ia_archiver\nAllow: /\n", "general rules shut out archive.org_bot"),
+        (EVERYONE + b"User-agent: ia_archiver\nAllow: /\n", "every crawler it does not name"),
         (b"User-agent: ia_archiver\nDisallow: /ads/\n", "some paths, but not out of the story addresses"),
     ],
 )

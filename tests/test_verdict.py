@@ -60,7 +60,7 @@ def test_status_and_basis(text, status, basis):
         ("ia_archiver2", "none"),
         ("ia_archiver.", "none"),
         ("ia_archive", "none"),
-        ("archive.org", "none"),
+        ("archive.org", "named"),
         ("archive", "none"),
         ("Mozilla/5.0 (compatible; archive.org_bot)", "none"),
         ("", "none"),
@@ -216,7 +216,7 @@ def test_a_story_path_makes_a_blackout_only_in_a_named_group(pattern, story):
         (f"{FOR_OLD}|Disallow: /|{FOR_ALL}|Disallow: /", [BOT, OLD]),
         (f"{FOR_OLD}|Disallow: /*.html|{FOR_ALL}|Disallow: /", [BOT, OLD]),
         (f"{FOR_OLD}|Disallow: /|{FOR_ALL}|Disallow: /*.html", [OLD]),
-        (f"{FOR_OLD}|Disallow: /search|{FOR_ALL}|Disallow: /", []),
+        (f"{FOR_OLD}|Disallow: /search|{FOR_ALL}|Disallow: /", [BOT]),
         (f"{FOR_BOT}|Disallow: /story/|Allow: /story/news/", []),
         (f"{FOR_BOT}|Disallow: /$", []),
         ("User-agent: heritrix|Disallow: /", []),
@@ -286,7 +286,8 @@ def test_deciding_lines(text, agent_lines, rule_lines, exception_lines):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("User-agent: archive.org|Disallow: /", "Line 1 names “archive.org”"),
+        ("User-agent: archive.org|Disallow: /", "Line 1 names archive.org, which archive.org_bot obeys"),
+        (f"User-agent: archive.org|Disallow: /|{FOR_BOT}|Allow: /", "Line 1 names “archive.org”"),
         ("|User-agent: ia-archiver|Disallow: /", "Line 2 names “ia-archiver”"),
         ("User-agent: Internet Archive|Disallow: /", "“Internet Archive”"),
         ("User-agent: Wayback|Disallow: /", "“Wayback”"),

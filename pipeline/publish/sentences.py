@@ -1,7 +1,7 @@
 """Verdicts, dates and changes as sentences, so that pages, cards, the feed and the command line say the same thing."""
 
 from pipeline.publish.words import FAILURES, count, day, line_numbers, span
-from pipeline.robots.agents import ARCHIVE_AGENTS, CRAWLER, OLD_NAME
+from pipeline.robots.agents import CRAWLER, OLD_NAME
 from pipeline.robots.verdict import Verdict
 from pipeline.tables import BEGAN, HIDDEN, LAST_SNAPSHOT, LIFTED, RESTORED, Change, Outlet
 
@@ -9,8 +9,8 @@ _EVERYONE = "every crawler it does not name, the Archive’s included,"
 
 
 def _short_of_a_blackout(verdict: Verdict) -> str:
-    if barred := [agent for agent in ARCHIVE_AGENTS if verdict.agents.get(agent) == "blocked"]:
-        return f"does not shut out the Archive agent that it names, while its general rules shut out {barred[0]}"
+    if verdict.agents.get(OLD_NAME) == "blocked":
+        return f"does not shut out the Archive agent that it names, while its general rules shut out {OLD_NAME}"
     if verdict.basis == "named":
         if verdict.robots_status == "open":
             return "names an Archive agent and lets it in"
@@ -25,6 +25,8 @@ def asks(verdict: Verdict) -> str:
     if verdict.robots_status == "blocked":
         whom = "the Internet Archive" if verdict.basis == "named" else _EVERYONE
         return f"asks {whom} to stay out of the whole site{', with exceptions' if verdict.exception_lines else ''}"
+    if verdict.agents.get(CRAWLER) == "blocked":
+        return f"asks {_EVERYONE} to stay out of the whole site"
     if verdict.blackout:
         return "asks the Internet Archive to stay out of its stories"
     others = [agent for agent in verdict.nieman_agents if agent != CRAWLER]

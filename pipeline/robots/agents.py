@@ -3,6 +3,7 @@
 CRAWLER = "archive.org_bot"
 OLD_NAME = "ia_archiver"
 ARCHIVE_AGENTS = (CRAWLER, OLD_NAME)
+SHORT_NAME = "archive.org"  # the crawler obeys a group whose name is any part of its own
 
 NIEMAN_AGENTS = (
     "archive-it",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pipeline.robots.agents import ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, OLD_NAME
+from pipeline.robots.agents import ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, OLD_NAME, SHORT_NAME
 from pipeline.robots.parse import AgentLine, Group
 from pipeline.robots.policy import BLOCKED, OPEN, PARTIAL, WILDCARD, Policy, followed_by
 
@@ -33,7 +33,11 @@ def _near_miss(agent: AgentLine, unnamed: list[str]) -> str | None:
 
 def _near_misses(groups: list[Group], found: dict[str, Policy]) -> Iterator[str]:
     unnamed = [agent for agent in ARCHIVE_AGENTS if agent not in found]
-    return (note for group in groups for agent in group.agents if (note := _near_miss(agent, unnamed)))
+    for agent in (agent for group in groups for agent in group.agents):
+        if agent.token == SHORT_NAME and found[CRAWLER] is found[SHORT_NAME]:
+            yield f"Line {agent.line} names {SHORT_NAME}, which {CRAWLER} obeys, so it counts as that crawler’s group."
+        elif note := _near_miss(agent, unnamed):
+            yield note
 
 
 def _crawl_delays(groups: list[Group], found: dict[str, Policy]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pipeline.robots.agents import STORY_PATHS
+from pipeline.robots.agents import CRAWLER, SHORT_NAME, STORY_PATHS
 from pipeline.robots.parse import Group, Rule
 from pipeline.robots.patterns import is_site_wide, matches, normal_pattern, path_spellings
 
@@ -83,7 +83,7 @@ def _usable(rules: list[Rule]) -> list[Rule]:
 
 def policies(groups: list[Group], names: Collection[str]) -> dict[str, Policy]:
     """A policy for `*` and for each of `names` that has a group of its own."""
-    wanted = {*names, WILDCARD}
+    wanted = {*names, WILDCARD, SHORT_NAME}
     found: dict[str, Policy] = {}
     for group in groups:
         named = [agent for agent in group.agents if agent.token in wanted]
@@ -92,6 +92,8 @@ def policies(groups: list[Group], names: Collection[str]) -> dict[str, Policy]:
         for token in {agent.token for agent in named}:
             own = Group([agent for agent in named if agent.token == token], rules)
             found.setdefault(token, Policy()).groups.append(own)
+    if SHORT_NAME in found:
+        found.setdefault(CRAWLER, found[SHORT_NAME])
     return found
 
 

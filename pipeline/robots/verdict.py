@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, NIEMAN_AGENTS
+from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, SHORT_NAME
 from pipeline.robots.notes import notes_on, story_note
 from pipeline.robots.parse import AGENT_KEYS, MAX_BYTES, parse, split_lines, statements_in
 from pipeline.robots.policy import BLOCKED, STRICTNESS, WILDCARD, followed_by, policies
@@ -63,13 +63,15 @@ def judge(body: bytes) -> Verdict:
     deciding = [policy for policy in judged if policy.status == status]
     agents = {agent: followed_by(agent, found).status for agent in ALL_AGENTS}
     stories = {agent: policy.barred_story for agent, policy in named.items() if policy.barred_story}
-    blackout = status == BLOCKED or bool(stories)
+    blackout = BLOCKED in (status, agents[CRAWLER]) or bool(stories)
+    # Nieman Lab counts exact names, so a group for the short name is not the crawler's.
+    exact = {name: policy for name, policy in found.items() if policy is not found.get(SHORT_NAME)}
     return Verdict(
         robots_status=status,
         basis="named" if named else "wildcard" if WILDCARD in found else "none",
         blackout=blackout,
         blackout_agents=[a for a in ARCHIVE_AGENTS if blackout and (agents[a] == BLOCKED or a in stories)],
-        nieman_agents=[agent for agent in NIEMAN_AGENTS if agent in found and found[agent].in_force],
+        nieman_agents=[agent for agent in NIEMAN_AGENTS if agent in exact and exact[agent].in_force],
         agents=agents,
         named_agents=[agent for agent in ALL_AGENTS if agent in found],
         rule_lines=_merged(policy.rule_lines for policy in deciding),
