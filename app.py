@@ -8,8 +8,8 @@ import streamlit as st
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))
 
-from pipeline import tracker  # noqa: E402
-from pipeline.publish.routes import ROUTES  # noqa: E402
+from pipeline.web import server  # noqa: E402
+from pipeline.web.routes import ROUTES  # noqa: E402
 
-tracker.open_or_exit()
-app = st.App(str(HERE / "pages" / "_router.py"), lifespan=tracker.lifespan, routes=ROUTES)
+server.open_or_exit()
+app = st.App(str(HERE / "pages" / "_router.py"), lifespan=server.lifespan, routes=ROUTES)

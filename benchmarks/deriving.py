@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks import Figure
 from benchmarks.stores import FIVE_YEARS, MEGABYTE, Stores
-from pipeline.rebuild import publish
 from pipeline.store.folder import Store
+from pipeline.upkeep.publishing import publish
 
 
 def _in_its_own_process(store: Path) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from protego import Protego
 
 from benchmarks import Figure
 from pipeline.demo.files import robots_txt
-from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, STORY_PATHS
+from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, STORY_PATHS
 from pipeline.robots.verdict import judge
 from tests.recorded import DATA
 

@@ -12,11 +12,12 @@ from pathlib import Path
 import requests
 
 from benchmarks import Figure
-from pipeline import roster
-from pipeline.records import LIVE, Observation, Run
-from pipeline.sources import site_list
+from pipeline.model.records import Observation, Run
+from pipeline.model.terms import CopySource
+from pipeline.roster import site_list
 from pipeline.store import log
 from pipeline.store.folder import Store
+from pipeline.upkeep import roster_edits
 from tests import fakeweb
 
 OUTLETS = 500
@@ -53,11 +54,11 @@ def measure(scratch: Path) -> Iterator[Figure]:
     domains = web.add_outlets(OUTLETS, fakeweb.GENERAL)
     web.robots |= dict.fromkeys(domains[::10], web.hang)
     store.create()
-    roster.set_list(store, "site_list", site_list.parse(web.listed()))
+    roster_edits.set_list(store, "site_list", site_list.parse(web.listed()))
     with fakeweb.serving(web) as network:
         plain, ours = _plain_loop(domains, network), _our_run(store, network)
 
-    starts = sorted(row.at for row in log.read_records(store, Observation) if row.source == LIVE)
+    starts = sorted(row.at for row in log.read_records(store, Observation) if row.source == CopySource.LIVE)
     assert len(starts) == OUTLETS
     gap, floor = min(later - earlier for earlier, later in pairwise(starts)).total_seconds(), OUTLETS * PACE
     baseline = f"floor {floor:.1f} s; plain loop {plain:.1f} s"

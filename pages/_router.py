@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.components import frame
-from pipeline.errors import StoreError
+from pipeline.model.errors import StoreError
 
 PAGES = {
     "": [

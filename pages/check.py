@@ -3,12 +3,13 @@
 import streamlit as st
 
 from pages.components import frame
-from pipeline.check import calendar_url, check_page, reason, typed_page
-from pipeline.errors import InputError, PulseError
-from pipeline.publish import html, sentences, words
-from pipeline.publish.lines import marked_file, marked_lines
+from pipeline.model.errors import InputError, PulseError
 from pipeline.robots.access import Access, access
 from pipeline.robots.verdict import judge
+from pipeline.web import html
+from pipeline.web.lines import marked_file, marked_lines
+from pipeline.web.page_check import calendar_url, check_page, reason, typed_page
+from pipeline.wording import labels, sentences
 
 TRACKED, OWN = "A story on a tracked outlet", "A robots.txt of my own"
 
@@ -60,7 +61,7 @@ def check_own() -> None:
     verdict = judge(body)
     if verdict.failure_reason:
         hint = ". If it was saved as UTF-16 or “Unicode”, save it as UTF-8" * (b"\0" in body[:100])
-        raise InputError(words.FAILURES[verdict.failure_reason] + hint)
+        raise InputError(labels.FAILURES[verdict.failure_reason] + hint)
     frame.show_part("lead", f"Your file, for {path}", None)
     for found in access(body, path):
         show_answer(found, body)

@@ -5,10 +5,10 @@ import shlex
 import streamlit as st
 
 from pages.components import frame
-from pipeline.publish import html
-from pipeline.publish.datapackage import column_table
-from pipeline.publish.notices import citation
-from pipeline.tables import EXPORTED
+from pipeline.model.tables import EXPORTED
+from pipeline.web import html
+from pipeline.web.datapackage import column_table
+from pipeline.web.notices import citation
 
 view, base = frame.view(), frame.base_url()
 st.title("Take the data", anchor=False)

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.components import frame
-from pipeline import tracker
-from pipeline.addresses import domain_of
-from pipeline.publish.evidence import evidence
-from pipeline.text import printable
+from pipeline.model.addresses import domain_of
+from pipeline.model.text import printable
+from pipeline.web import server
+from pipeline.web.evidence import evidence
 
 
 def choose() -> None:
@@ -31,7 +31,7 @@ st.selectbox(
     width=520,
 )
 if outlet:
-    frame.show(evidence(view, outlet, tracker.current().settings, frame.base_url(), frame.ROOT))
+    frame.show(evidence(view, outlet, server.current().settings, frame.base_url(), frame.ROOT))
 elif asked:
     frame.show_part("problem", f"{asked[:100]} is not a tracked outlet. Choose one above.")
 else:

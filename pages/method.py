@@ -4,8 +4,9 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.tables import frame_of, plain_table
-from pipeline import ROOT, tracker
-from pipeline.publish import words
+from pipeline import ROOT
+from pipeline.web import server
+from pipeline.wording import labels
 
 SOURCES = {
     "site_list": "Site list",
@@ -16,19 +17,19 @@ SOURCES = {
     "history": "Search of the past",
 }
 
-view, health = frame.view(), tracker.current().health()
+view, health = frame.view(), server.current().health()
 heading, _, method = (ROOT / "docs" / "method.md").read_text("utf-8").partition("\n")
 st.title(heading.removeprefix("# "), anchor=False)
 st.markdown(method)
 
 st.header("Runs")
 last = (
-    f"The last complete run ended on {words.minute(health.last_good_run)}."
+    f"The last complete run ended on {labels.minute(health.last_good_run)}."
     if health.last_good_run
     else "No run has been completed yet."
 )
 upcoming = (
-    f"The next starts on {words.minute(health.next_run)}."
+    f"The next starts on {labels.minute(health.next_run)}."
     if health.next_run
     else "This server’s scheduler is off, so it starts no run itself."
 )

@@ -5,25 +5,25 @@ import streamlit as st
 from pages.components import frame
 from pages.components.tables import frame_of, plain_table
 from pipeline.figures.nieman import PUBLISHED, Comparison
-from pipeline.publish import words
-from pipeline.sources.nieman import URL
+from pipeline.roster.nieman import URL
+from pipeline.wording import labels
 
 view = frame.view()
-ours, tally = Comparison.of(view.outlets), view.tally()
-counts = [(f"Nieman Lab, {date}", *rest) for date, *rest in PUBLISHED]
+ours, counts = Comparison.of(view.outlets), view.counts()
+figures = [(f"Nieman Lab, {date}", *rest) for date, *rest in PUBLISHED]
 
 st.title("Against Nieman Lab’s count", anchor=False)
-if tally.read:
+if counts.read:
     frame.show_part(
         "lead",
-        f"By Nieman Lab’s definition we count {ours.theirs:,} of the {words.count(ours.read, 'outlet')} that we read. "
-        f"By our own, {ours.blackout:,} are in blackout, and {tally.crawler:,} of those shut out archive.org_bot.",
+        f"By Nieman Lab’s definition we count {ours.theirs:,} of the {labels.count(ours.read, 'outlet')} that we read. "
+        f"By our own, {ours.blackout:,} are in blackout, and {counts.crawler:,} of those shut out archive.org_bot.",
         f"Both definitions: {ours.both:,}. Only Nieman Lab’s: {ours.theirs - ours.both:,}. "
-        f"Only ours: {ours.blackout - ours.both:,}. {tally.caveats}",
+        f"Only ours: {ours.blackout - ours.both:,}. {counts.caveats}",
     )
-    us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {tally.checked}"
-    sample = f"The {words.count(ours.read, 'US outlet')} that we read"
-    counts += [
+    us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {counts.checked}"
+    sample = f"The {labels.count(ours.read, 'US outlet')} that we read"
+    figures += [
         (us, f"{ours.january:,}", sample, "January’s four"),
         (us, f"{ours.theirs:,}, of which {ours.theirs_local:,} known to be local", sample, "May’s list"),
         (us, f"{ours.blackout:,} in blackout", sample, "`archive.org_bot` and `ia_archiver`"),
@@ -32,7 +32,7 @@ else:
     st.info("No robots.txt has been read yet, so we have no count to set beside these.")
 st.markdown(
     "\n".join(
-        f"| {' | '.join(row)} |" for row in [("Who and when", "Count", "Sample", "Agents"), ("---",) * 4, *counts]
+        f"| {' | '.join(row)} |" for row in [("Who and when", "Count", "Sample", "Agents"), ("---",) * 4, *figures]
     )
 )
 

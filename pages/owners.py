@@ -8,29 +8,29 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.filter_bar import filter_bar, kept, open_outlet, open_roster
-from pages.components.tables import STATUS, TALLY_COLUMNS, button_table, frame_of, tally_cells
+from pages.components.tables import COUNT_COLUMNS, STATUS, button_table, count_cells, frame_of
+from pipeline.figures.counts import Counts
 from pipeline.figures.groups import grouped, identical_files, left_aside, odd_ones_out, when_begun
-from pipeline.publish import words
-from pipeline.publish.tally import Tally
-from pipeline.tables import Outlet
-from pipeline.text import printable
+from pipeline.model.tables import Outlet
+from pipeline.model.text import printable
+from pipeline.wording import labels
 
 MOST_BARS = 15
-PARTS = {"In blackout": words.BLACKOUT_COLOUR, "No blackout": "#C9C2B2", "Not read": "#8C8C8C"}
+PARTS = {"In blackout": labels.BLACKOUT_COLOUR, "No blackout": "#C9C2B2", "Not read": "#8C8C8C"}
 
 
-def show_bars(tallies: dict[str, Tally]) -> None:
+def show_bars(group_counts: dict[str, Counts]) -> None:
     rows = [
         {
-            "Owner": words.chain_label(owner, chains[owner]),
+            "Owner": labels.chain_label(owner, chains[owner]),
             "Verdict": part,
             "Outlets": count,
             "rank": rank,
             "order": order,
         }
-        for rank, (owner, tally) in enumerate(list(tallies.items())[:MOST_BARS])
+        for rank, (owner, counts) in enumerate(list(group_counts.items())[:MOST_BARS])
         for order, (part, count) in enumerate(
-            zip(PARTS, (tally.blackout, tally.read - tally.blackout, tally.unknown), strict=True)
+            zip(PARTS, (counts.blackout, counts.read - counts.blackout, counts.unknown), strict=True)
         )
     ]
     chart = alt.Chart(frame_of(rows), height=alt.Step(46)).mark_bar(height=16)
@@ -51,21 +51,21 @@ def show_bars(tallies: dict[str, Tally]) -> None:
     )
 
 
-def show_ranking(tallies: dict[str, Tally]) -> None:
+def show_ranking(group_counts: dict[str, Counts]) -> None:
     rows = [
         {
             "Outlets": "Outlets",
-            "Owner": words.chain_label(owner, chains[owner]),
-            **tally_cells(tally),
+            "Owner": labels.chain_label(owner, chains[owner]),
+            **count_cells(counts),
             "Began": when_begun(chains[owner]),
             "Source for the owner": "; ".join(
                 f"{source}: {n}" for source, n in Counter(o.owner_source for o in chains[owner]).most_common()
             ),
         }
-        for owner, tally in tallies.items()
+        for owner, counts in group_counts.items()
     ]
-    if (clicked := button_table(frame_of(rows), "owners", columns=TALLY_COLUMNS)) is not None:
-        open_roster(replace(kept(), owner=(list(tallies)[clicked],)))
+    if (clicked := button_table(frame_of(rows), "owners", columns=COUNT_COLUMNS)) is not None:
+        open_roster(replace(kept(), owner=(list(group_counts)[clicked],)))
     st.caption(
         "Model-labelled owners come from a language model’s knowledge, and no person has checked them. "
         "News Homepages’ tags can be out of date. A share is given only where at least ten outlets were read."
@@ -74,7 +74,7 @@ def show_ranking(tallies: dict[str, Tally]) -> None:
 
 def show_members(members: list[tuple[Outlet, str | None]], about: str, key: str) -> None:
     rows = [
-        {"Evidence": "Evidence", "Outlet": o.name, "Status": words.status_label(o), about: text} for o, text in members
+        {"Evidence": "Evidence", "Outlet": o.name, "Status": labels.status_label(o), about: text} for o, text in members
     ]
     if (clicked := button_table(frame_of(rows), key, most_rows=8, columns={"Status": STATUS})) is not None:
         open_outlet(members[clicked][0].domain)
@@ -95,7 +95,7 @@ def show_odd_ones(owners: list[str]) -> None:
 
 
 def describe(group: list[Outlet]) -> str:
-    owners = Counter(words.owner_label(outlet) or "owner unknown" for outlet in group).most_common()
+    owners = Counter(labels.owner_label(outlet) or "owner unknown" for outlet in group).most_common()
     whose = owners[0][0] + " and others" * (len(owners) > 1)
     stance = "in blackout" if group[0].blackout else "no blackout"
     return printable(f"{len(group):,} outlets, {stance}: {whose} ({(group[0].robots_sha256 or '')[:8]})")
@@ -109,7 +109,7 @@ def show_identical(outlets: list[Outlet]) -> None:
         return
     st.caption("The same bytes suggest a shared publishing system. They do not prove a shared owner.")
     group = groups[st.selectbox(f"File ({len(groups):,} are shared)", list(groups), width=620)]
-    show_members([(outlet, words.owner_label(outlet)) for outlet in group], "Owner", "identical")
+    show_members([(outlet, labels.owner_label(outlet)) for outlet in group], "Owner", "identical")
 
 
 view = frame.view()
@@ -117,12 +117,12 @@ st.title("Which chains shut the Archive out?", anchor=False)
 filters = filter_bar(view, ("state", "scope"))
 outlets = view.select(filters)
 chains = grouped(outlets, "owner")
-unranked = {owner: Tally.of(chain) for owner, chain in chains.items()}
+unranked = {owner: Counts.of(chain) for owner, chain in chains.items()}
 ranked = dict(sorted(unranked.items(), key=lambda pair: (-pair[1].blackout, -pair[1].outlets)))
-unowned = Tally.of([outlet for outlet in outlets if outlet.owner is None])
+unowned = Counts.of([outlet for outlet in outlets if outlet.owner is None])
 
-tally = view.tally(filters)
-frame.show_part("lead", tally.headline, f"{tally.caveats} {left_aside(unowned, 'no known owner')}")
+counts = view.counts(filters)
+frame.show_part("lead", counts.headline, f"{counts.caveats} {left_aside(unowned, 'no known owner')}")
 if ranked:
     show_bars(ranked)
     show_ranking(ranked)

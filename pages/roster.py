@@ -5,25 +5,25 @@ import streamlit as st
 from pages.components import frame
 from pages.components.filter_bar import filter_bar
 from pages.components.tables import outlet_table
-from pipeline.publish import html
-from pipeline.publish.notices import is_incomplete
-from pipeline.publish.view import View
+from pipeline.web import html
+from pipeline.web.notices import is_incomplete
+from pipeline.web.view import View
 
 
 @st.fragment  # a click on a filter redraws only this
 def filtered_table(view: View) -> None:
     filters = filter_bar(view)
     positions = view.positions(filters)
-    chosen = view.tally(filters)
+    chosen = view.counts(filters)
     among = f"With these filters: {chosen.headline} {chosen.caveats}" if filters and positions else ""
     frame.show_part("paragraph", among)  # even if empty, so that the table keeps its place and its sorting
     outlet_table(view, positions)
 
 
 view = frame.view()
-tally = view.tally()
-so_far = "Incomplete count: " if tally.read and is_incomplete(view) else ""
+counts = view.counts()
+so_far = "Incomplete count: " if counts.read and is_incomplete(view) else ""
 
 st.title("Which US news outlets shut the Internet Archive out?", anchor=False)
-frame.show(html.part("lead", so_far + tally.headline, tally.caveats), html.part("counts", tally))
+frame.show(html.part("lead", so_far + counts.headline, counts.caveats), html.part("counts", counts))
 filtered_table(view)

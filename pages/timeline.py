@@ -10,8 +10,9 @@ from pages.components import frame, timeline_charts
 from pages.components.filter_bar import filter_bar, keep_in_url
 from pages.components.tables import outlet_table
 from pipeline.figures.starts import Start, shortcut_hits, starts_of
-from pipeline.publish import words
-from pipeline.tables import BRACKETED, FIRST_SEEN, LAST_SNAPSHOT, Outlet
+from pipeline.model.tables import Outlet
+from pipeline.model.terms import StartMethod
+from pipeline.wording import labels
 
 
 def brushed(chart: Any, key: str) -> tuple[date, date] | None:
@@ -25,8 +26,10 @@ def summary(starts: list[Start], outlets: list[Outlet], crawler_only: bool) -> s
     methods = Counter(start.method for start in starts)
     others = sum(bool(outlet.blackout) for outlet in outlets) - len(starts)
     return (
-        f"{methods[BRACKETED]:,} dated between two copies of robots.txt, {methods[LAST_SNAPSHOT]:,} estimated from a "
-        f"last snapshot, and {methods[FIRST_SEEN]:,} known only to have begun on or before a date. Not drawn: "
+        f"{methods[StartMethod.BRACKETED]:,} dated between two copies of robots.txt, "
+        f"{methods[StartMethod.LAST_SNAPSHOT]:,} estimated from a "
+        f"last snapshot, and "
+        f"{methods[StartMethod.FIRST_SEEN]:,} known only to have begun on or before a date. Not drawn: "
         + f"{others:,} in blackout for ia_archiver alone, "
         * crawler_only
         + f"{sum(outlet.blackout is False for outlet in outlets):,} with no blackout, and "
@@ -52,7 +55,7 @@ def show_starts(starts: list[Start]) -> None:
     st.header("The outlets", anchor=False)
     if picked := [period for period in periods if period]:
         starts = [start for start in starts if any(first <= start.date.date() <= last for first, last in picked)]
-        st.caption(f"Only those dated {' or '.join(f'from {words.day(a)} to {words.day(b)}' for a, b in picked)}.")
+        st.caption(f"Only those dated {' or '.join(f'from {labels.day(a)} to {labels.day(b)}' for a, b in picked)}.")
     if crawler_only:
         st.caption("These dates are for `archive.org_bot`. A download has them in its `crawler_blocked` columns.")
     chosen = {start.outlet.domain for start in starts}
@@ -74,7 +77,7 @@ def show_snapshots(starts: list[Start], outlets: list[Outlet]) -> None:
     if undated < len(outlets):
         st.altair_chart(timeline_charts.last_snapshots(outlets, view.tables.generated_at))
     if undated:
-        st.caption(f"Not drawn, as not yet asked about, withheld or never captured: {words.count(undated, 'outlet')}.")
+        st.caption(f"Not drawn, as not yet asked about, withheld or never captured: {labels.count(undated, 'outlet')}.")
 
 
 view = frame.view()
@@ -91,13 +94,13 @@ outlets = view.select(filters)
 starts = starts_of(outlets, crawler_only)
 
 if starts:
-    tally = view.tally(filters)
-    headline = f"{words.count(tally.blackout, 'outlet')} in blackout. {tally.crawler_share}"
-    frame.show_part("lead", headline, f"{summary(starts, outlets, crawler_only)} {tally.carried_over}")
+    counts = view.counts(filters)
+    headline = f"{labels.count(counts.blackout, 'outlet')} in blackout. {counts.crawler_share}"
+    frame.show_part("lead", headline, f"{summary(starts, outlets, crawler_only)} {counts.carried_over}")
     show_starts(starts)
 elif not outlets:
     st.info("No outlet matches.")
-elif view.tally(filters).read:
+elif view.counts(filters).read:
     st.info("None of these outlets is known to be in such a blackout, so there is no start to draw.")
 else:
     st.info("We have no recent robots.txt for these outlets, so there is no start to draw.")

@@ -10,14 +10,17 @@ from hypothesis import settings as hypothesis_settings
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from pipeline import ROOT, clock, demo, roster, tracker
+from pipeline import ROOT, demo
 from pipeline.cli import main
-from pipeline.publish.routes import ROUTES
+from pipeline.model import clock
+from pipeline.model.settings import load_settings
+from pipeline.roster import site_list
 from pipeline.run.refresh import refresh
-from pipeline.settings import load_settings
-from pipeline.sources import site_list
 from pipeline.store.folder import Store
 from pipeline.store.published import read_tables
+from pipeline.upkeep import roster_edits
+from pipeline.web import server
+from pipeline.web.routes import ROUTES
 from tests import fakeweb, sample_outlets
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -41,7 +44,7 @@ def isolate(monkeypatch, store):
     }
     for name, value in settings.items():
         monkeypatch.setenv(f"PULSE_{name}", str(value))
-    tracker.current.cache_clear()
+    server.current.cache_clear()
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +72,7 @@ class Pulse:
     def enrol(self):
         """Stands the fake web's site list in for the bundled one."""
         self.store.create()
-        roster.set_list(self.store, "site_list", site_list.parse(self.web.listed()))
+        roster_edits.set_list(self.store, "site_list", site_list.parse(self.web.listed()))
 
     def refresh(self, *only, **options):
         if not self.store.exists:

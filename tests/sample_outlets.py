@@ -1,8 +1,8 @@
 """A small roster with one outlet of each kind, taken through two real runs."""
 
-from pipeline import roster
-from pipeline.listings import MODEL_LABELLED, Listing
-from pipeline.sources.operator_file import Row
+from pipeline.model.profiles import MODEL_LABELLED, Profile
+from pipeline.roster.operator_file import Row
+from pipeline.upkeep import roster_edits
 from tests.fakeweb import BLOCKED, GENERAL, OLD_NAME_ONLY, OPEN, STORIES, Answer, utc
 
 # Markup, Markdown, a template, a Vega expression, a formula and control characters.
@@ -19,7 +19,7 @@ IN_BLACKOUT = {f"{name}.example" for name in ("daily", "herald", "stories", "fla
 
 
 def _add(pulse, domain, **facts):
-    roster.add_outlets(pulse.store, [Row(1, domain, Listing(domain, domain, **facts), None)])
+    roster_edits.add_outlets(pulse.store, [Row(1, domain, Profile(domain, domain, **facts), None)])
 
 
 def run_two_weeks(pulse):

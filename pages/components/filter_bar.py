@@ -10,19 +10,19 @@ from typing import Any
 import streamlit as st
 
 from pages.components import frame
-from pipeline import states
-from pipeline.errors import InputError
-from pipeline.publish import words
-from pipeline.publish.filters import NAMES, UNKNOWN, Filters, choices
-from pipeline.publish.view import View
-from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS
-from pipeline.text import printable
+from pipeline.figures.filters import NAMES, UNKNOWN, Filters, choices
+from pipeline.model import states
+from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS
+from pipeline.model.errors import InputError
+from pipeline.model.text import printable
+from pipeline.web.view import View
+from pipeline.wording import labels
 
 _MOST_IN_A_ROW = 5
 _TITLES = {"status": "Status", "agent": "Agent", "state": "State", "owner": "Owner", "scope": "Scope"}
 _LABELS = {
     "blackout": {"true": "In blackout", "false": "No blackout"},
-    "status": words.STATUSES,
+    "status": labels.STATUSES,
     "agent": {agent: f"{agent} {'shut out' if agent in ARCHIVE_AGENTS else 'restricted'}" for agent in ALL_AGENTS},
     "state": states.NAMES,
     "scope": {"local": "Local", "national": "National"},

@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
-from pipeline import tracker
-from pipeline.publish import html, notices, words
-from pipeline.publish.view import View
+from pipeline.web import html, notices, server
+from pipeline.web.view import View
+from pipeline.wording import labels
 
 ROOT = "./"  # every page is one step below the site's address
 _LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} 32">
@@ -26,14 +26,14 @@ _LAYOUT = """
 
 
 def view() -> View:
-    return tracker.current().view()
+    return server.current().view()
 
 
 def base_url() -> str:
     """The site's address, for what readers copy."""
     here = (st.context.url or "http://127.0.0.1:8501").rstrip("/")
     on_subpage = here.count("/") > 2 and st.session_state.get("page") != "Roster"
-    return (tracker.current().settings.public_url or (here.rpartition("/")[0] if on_subpage else here)).rstrip("/")
+    return (server.current().settings.public_url or (here.rpartition("/")[0] if on_subpage else here)).rstrip("/")
 
 
 def show(*markup: Markup) -> None:
@@ -53,18 +53,20 @@ def begin(title: str) -> None:
 
 
 def _notices(shown: View, was_running: bool) -> None:
-    server = tracker.current()
-    now, progress = server.view(), server.health().progress
+    running = server.current()
+    now, progress = running.view(), running.health().progress
     # Only a first run redraws the page as it goes. Later, a redraw would mostly cost the reader their place.
     if (was_running and not progress) or (now is not shown and notices.is_incomplete(shown)):
         st.rerun()
-    for notice in notices.notices(now, progress, scheduled=server.scheduler is not None):
+    for notice in notices.notices(now, progress, scheduled=running.scheduler is not None):
         st.info(notice)
     if progress:
-        st.progress(progress.done / max(progress.total, 1), f"{words.STAGES[progress.stage]} {words.how_far(progress)}")
+        st.progress(
+            progress.done / max(progress.total, 1), f"{labels.STAGES[progress.stage]} {labels.how_far(progress)}"
+        )
 
 
 def show_notices() -> None:
-    shown, running = view(), tracker.current().health().progress is not None
+    shown, running = view(), server.current().health().progress is not None
     with st.container():  # always there, so that a notice coming or going does not move the widgets below
         st.fragment(_notices, run_every=3 if running or notices.is_incomplete(shown) else None)(shown, running)

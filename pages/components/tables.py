@@ -9,18 +9,20 @@ import pyarrow as pa
 import streamlit as st
 
 from pages.components.filter_bar import open_outlet
+from pipeline.figures.counts import Counts
 from pipeline.figures.groups import of_tracked, share
 from pipeline.figures.starts import starts_of
-from pipeline.publish import exports, words
-from pipeline.publish.tally import Tally
-from pipeline.publish.view import View
-from pipeline.tables import BRACKETED, FIRST_SEEN, LAST_SNAPSHOT, Outlet
-from pipeline.text import printable
+from pipeline.model.tables import Outlet
+from pipeline.model.terms import StartMethod
+from pipeline.model.text import printable
+from pipeline.web import exports
+from pipeline.web.view import View
+from pipeline.wording import labels
 
 _ROW_HEIGHT = 35
-_BEGAN = {BRACKETED: "By", LAST_SNAPSHOT: "Estimated", FIRST_SEEN: "On or before"}
-_STATUSES = {label: words.COLOURS[status] for status, label in words.STATUSES.items()} | dict.fromkeys(
-    words.PARTIAL_KINDS, words.COLOURS["partial"]
+_BEGAN = {StartMethod.BRACKETED: "By", StartMethod.LAST_SNAPSHOT: "Estimated", StartMethod.FIRST_SEEN: "On or before"}
+_STATUSES = {label: labels.COLOURS[status] for status, label in labels.STATUSES.items()} | dict.fromkeys(
+    labels.PARTIAL_KINDS, labels.COLOURS["partial"]
 )
 STATUS = st.column_config.MultiselectColumn(options=list(_STATUSES), color=list(_STATUSES.values()), width=185)
 # Fixed, as a table keeps the widths of the first rows it had, and a clipped qualifier makes a guess look like a fact.
@@ -30,16 +32,16 @@ _OUTLET_COLUMNS = (
     | dict.fromkeys(("Date", "Last snapshot", "Checked"), st.column_config.DateColumn(format="MMM D, YYYY", width=104))
     | {"Status": STATUS}
 )
-TALLY_COLUMNS = {"Share of those read": st.column_config.NumberColumn(format="percent", step=0.01)}
+COUNT_COLUMNS = {"Share of those read": st.column_config.NumberColumn(format="percent", step=0.01)}
 
 
-def tally_cells(tally: Tally) -> dict[str, Any]:
+def count_cells(counts: Counts) -> dict[str, Any]:
     """Blank, and not zero, where nothing was read."""
     return {
-        "In blackout": tally.blackout if tally.read else None,
-        "Of those tracked": of_tracked(tally),
-        "Share of those read": share(tally),
-        "Shut out archive.org_bot": tally.crawler if tally.read else None,
+        "In blackout": counts.blackout if counts.read else None,
+        "Of those tracked": of_tracked(counts),
+        "Share of those read": share(counts),
+        "Shut out archive.org_bot": counts.crawler if counts.read else None,
     }
 
 
@@ -77,11 +79,11 @@ def _row(outlet: Outlet, crawler_only: bool) -> dict[str, Any]:
         "Evidence": "Evidence",
         "Outlet": outlet.name,
         "Blackout": _blackout(outlet),
-        "Status": words.status_label(outlet),
+        "Status": labels.status_label(outlet),
         "Began": start and _BEGAN[start.method],
         "Date": start and start.date.date(),
         "State": outlet.state,
-        "Owner": words.owner_label(outlet),
+        "Owner": labels.owner_label(outlet),
         "Domain": outlet.domain,
         "Last snapshot": outlet.last_snapshot_at and outlet.last_snapshot_at.date(),
         "Checked": outlet.checked_at and outlet.checked_at.date(),
@@ -122,5 +124,5 @@ def outlet_table(view: View, positions: list[int], most_rows: int = 15, crawler_
                 on_click="ignore",
             )
         st.caption(
-            f"{len(shown):,} of {words.count(len(view.outlets), 'outlet')}. A download holds exactly these rows."
+            f"{len(shown):,} of {labels.count(len(view.outlets), 'outlet')}. A download holds exactly these rows."
         )

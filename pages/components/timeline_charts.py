@@ -10,12 +10,13 @@ import pandas as pd
 
 from pages.components.tables import frame_of
 from pipeline.figures.starts import Start
-from pipeline.publish import words
-from pipeline.tables import BRACKETED, Outlet
+from pipeline.model.tables import Outlet
+from pipeline.model.terms import StartMethod
+from pipeline.wording import labels
 
 BRUSH = "period"
-_METHODS = list(words.METHODS.values())
-_COLOURS = alt.Scale(domain=_METHODS, range=[words.BLACKOUT_COLOUR, "#E6AB02", "#A08F78"])
+_METHODS = list(labels.METHODS.values())
+_COLOURS = alt.Scale(domain=_METHODS, range=[labels.BLACKOUT_COLOUR, "#E6AB02", "#A08F78"])
 _SHAPES = alt.Scale(domain=_METHODS, range=["square", "diamond", "triangle-left"])
 _LEGEND = alt.Legend(title=None, orient="top", labelLimit=200, direction="vertical")
 _MOST_GROUPS = 14
@@ -45,10 +46,10 @@ def _running_totals(starts: list[Start], now: datetime) -> pd.DataFrame:
     rows = []
     for day in sorted({*days, now}):
         totals.update(days[day])
-        facts = {"date": day, "Day": words.day(day), "In all": totals.total(), "last": day == now}
+        facts = {"date": day, "Day": labels.day(day), "In all": totals.total(), "last": day == now}
         rows += [
             facts | {"Dated": label, "Outlets": totals[method], "order": order}
-            for order, (method, label) in enumerate(words.METHODS.items())
+            for order, (method, label) in enumerate(labels.METHODS.items())
         ]
     return pd.DataFrame(rows)
 
@@ -71,10 +72,10 @@ def _by_owner(starts: list[Start]) -> dict[str, list[Start]]:
     sizes = Counter(start.outlet.owner for start in starts if start.outlet.owner)
     groups: dict[str, list[Start]] = {owner: [] for owner, _ in sizes.most_common(_MOST_GROUPS)}
     rest: dict[str, list[Start]] = {"Other owners": [], "Owner unknown": []}
-    for start in sorted(starts, key=lambda start: (start.method != BRACKETED, start.date)):
+    for start in sorted(starts, key=lambda start: (start.method != StartMethod.BRACKETED, start.date)):
         owner = start.outlet.owner
         (groups[owner] if owner in groups else rest["Other owners" if owner else "Owner unknown"]).append(start)
-    labelled = {words.chain_label(owner, [start.outlet for start in group]): group for owner, group in groups.items()}
+    labelled = {labels.chain_label(owner, [start.outlet for start in group]): group for owner, group in groups.items()}
     return {f"{label}: {len(group):,}": group for label, group in (*labelled.items(), *rest.items()) if group}
 
 
@@ -86,10 +87,10 @@ def _bar(start: Start, y: float) -> dict[str, Any]:
         "after": start.after or start.by,
         "by": start.by,
         "Outlet": outlet.name,
-        "Owner": words.owner_label(outlet) or "Unknown",
-        "Began": words.span(start.after, start.by),
-        "Dated": words.METHODS[start.method],
-        "Last snapshot": words.day(outlet.last_snapshot_at) if outlet.last_snapshot_at else "None known",
+        "Owner": labels.owner_label(outlet) or "Unknown",
+        "Began": labels.span(start.after, start.by),
+        "Dated": labels.METHODS[start.method],
+        "Last snapshot": labels.day(outlet.last_snapshot_at) if outlet.last_snapshot_at else "None known",
     }
 
 
@@ -102,13 +103,15 @@ def bars(starts: list[Start], now: datetime) -> Any:
         rows += [_bar(start, y + _HEADING + (at + 0.5) * step) for at, start in enumerate(group)]
         y += _HEADING + len(group) * step + 8
 
-    first = min(start.after if start.after and start.method == BRACKETED else start.date for start in starts)
+    first = min(
+        start.after if start.after and start.method == StartMethod.BRACKETED else start.date for start in starts
+    )
     if step >= _LEGIBLE:
         first -= (now - first) / 4  # room for the names
     down = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[y, 0], nice=False))
     colour = alt.Color("Dated:N", scale=_COLOURS, legend=_LEGEND)
     outlets = alt.Chart(frame_of(rows)).encode(y=down, tooltip=["Outlet", "Owner", "Began", "Dated", "Last snapshot"])
-    proven = alt.datum.Dated == words.METHODS[BRACKETED]
+    proven = alt.datum.Dated == labels.METHODS[StartMethod.BRACKETED]
     spans = outlets.mark_rule(clip=True, strokeWidth=max(step * 0.6, min(step, 1.6))).encode(
         x=_time_axis("after", first, now, "top"),
         x2="by:T",
@@ -126,8 +129,8 @@ def bars(starts: list[Start], now: datetime) -> Any:
     lines = owners.mark_rule(color="#8888")
     layers = [lines, spans, marks.add_params(_brush()), names.encode(x=alt.value(0), text="label:N")]
     if step >= _LEGIBLE:
-        labels = outlets.mark_text(align="left", fontSize=12, color="currentColor", opacity=0.75, limit=200)
-        layers.append(labels.encode(x=alt.value(8), text="Outlet:N"))
+        captions = outlets.mark_text(align="left", fontSize=12, color="currentColor", opacity=0.75, limit=200)
+        layers.append(captions.encode(x=alt.value(8), text="Outlet:N"))
     return alt.layer(*layers).properties(height=round(y) + 175)
 
 
@@ -139,15 +142,15 @@ def last_snapshots(outlets: list[Outlet], now: datetime) -> Any:
         {
             "date": moment,
             "Outlet": outlet.name,
-            "Last snapshot": words.day(moment),
-            "Verdict": words.status_label(outlet),
-            "status": words.STATUSES[outlet.robots_status],
+            "Last snapshot": labels.day(moment),
+            "Verdict": labels.status_label(outlet),
+            "status": labels.STATUSES[outlet.robots_status],
             "stance": stances[outlet.blackout],
             "spread": crc32(outlet.domain.encode()) % 1000,
         }
         for outlet, moment in dated
     ]
-    colours = alt.Scale(domain=list(words.STATUSES.values()), range=list(words.COLOURS.values()))
+    colours = alt.Scale(domain=list(labels.STATUSES.values()), range=list(labels.COLOURS.values()))
     return (
         alt.Chart(frame_of(rows), height=320)
         .mark_circle(size=38, opacity=0.75)

@@ -8,7 +8,7 @@ import typer
 
 from pipeline.cli import inspect, roster, run, serve
 from pipeline.cli.common import warn
-from pipeline.errors import PulseError
+from pipeline.model.errors import PulseError
 
 app = typer.Typer(
     help="Which US news outlets ask the Internet Archive to stay out, since when, and the lines that say so.",

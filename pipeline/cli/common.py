@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline.errors import InputError, StoreError
-from pipeline.text import printable
+from pipeline.model.errors import InputError, StoreError
+from pipeline.model.text import printable
 
 if TYPE_CHECKING:
-    from pipeline.settings import Settings
+    from pipeline.model.settings import Settings
     from pipeline.store.folder import Store
 
 
@@ -31,7 +31,7 @@ def read_file(path: Path, limit: int) -> bytes:
 
 
 def open_store(must_exist: bool = False) -> tuple["Settings", "Store"]:
-    from pipeline.settings import load_settings
+    from pipeline.model.settings import load_settings
     from pipeline.store.folder import Store
 
     settings = load_settings()

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 from pipeline.cli.common import open_store, read_file, say, warn
-from pipeline.errors import InputError, PulseError
+from pipeline.model.errors import InputError, PulseError
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _DATE_SPELLINGS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"]
@@ -35,7 +35,7 @@ def classify(
         if as_json:
             print(json.dumps({"file": str(path), **asdict(verdict)}))
         else:
-            from pipeline.publish.sentences import describe
+            from pipeline.wording.sentences import describe
 
             say(f"{path}: " + "\n  ".join(describe(verdict)))
     if unread:
@@ -79,11 +79,11 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")] = None,
 ) -> None:
     """Write a table, to standard output by default."""
-    from pipeline.publish import exports
-    from pipeline.publish.filters import Filters
-    from pipeline.publish.view import View
-    from pipeline.rebuild import derive_from
-    from pipeline.tables import EXPORTED
+    from pipeline.figures.filters import Filters
+    from pipeline.model.tables import EXPORTED
+    from pipeline.upkeep.publishing import derive_from
+    from pipeline.web import exports
+    from pipeline.web.view import View
 
     filters = Filters.parse([("status", value) for value in status or ()] + [("blackout", "true")] * blackout, ())
     until = None if as_of is None else _end_of_day(as_of)
@@ -102,10 +102,10 @@ def check(
     wayback: Annotated[bool, typer.Option(help="Ask the Wayback index what it holds of the page.")] = True,
 ) -> None:
     """Say whether each Archive agent may fetch a page, by which line and since when."""
-    from pipeline.check import check_page
     from pipeline.cli.page_report import as_record, as_text, holdings
-    from pipeline.publish.view import View
     from pipeline.store.published import read_tables
+    from pipeline.web.page_check import check_page
+    from pipeline.web.view import View
 
     settings, store = open_store(must_exist=True)
     page = check_page(View(store, read_tables(store)[1]), url)

@@ -5,15 +5,16 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from pipeline import clock
-from pipeline.check import Answer, PageCheck, calendar_url, reason
-from pipeline.errors import SourceError
-from pipeline.publish import sentences, words
-from pipeline.settings import Settings
-from pipeline.sources import cdx
-from pipeline.sources.archive import Archive
-from pipeline.sources.http import Client
-from pipeline.sources.pace import Pace
+from pipeline.archives import cdx
+from pipeline.archives.archive import Archive
+from pipeline.model import clock
+from pipeline.model.errors import SourceError
+from pipeline.model.settings import Settings
+from pipeline.model.terms import ArchiveAccess
+from pipeline.net.client import Client
+from pipeline.net.pace import Pace
+from pipeline.web.page_check import Answer, PageCheck, calendar_url, reason
+from pipeline.wording import labels, sentences
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def holdings(settings: Settings, url: str) -> Holdings:
         return Holdings(withheld.access)
     except SourceError as error:
         return Holdings(error=str(error))
-    return Holdings(cdx.VISIBLE if first else cdx.NO_CAPTURES, first, last)
+    return Holdings(ArchiveAccess.VISIBLE if first else ArchiveAccess.NO_CAPTURES, first, last)
 
 
 def _iso(moment: datetime | None) -> str | None:
@@ -60,7 +61,7 @@ def as_record(page: PageCheck, held: Holdings | None, fictional: bool) -> dict[s
         "last_capture": _iso(held.last),
         "wayback_error": held.error,
         "calendar_url": calendar_url(page.url),
-    } | ({"notice": words.FICTIONAL} if fictional else {})
+    } | ({"notice": labels.FICTIONAL} if fictional else {})
 
 
 def _held_text(held: Holdings | None) -> str:
@@ -69,16 +70,16 @@ def _held_text(held: Holdings | None) -> str:
     if held.error:
         return f"What the Wayback Machine holds is unknown: {held.error}."
     if held.first and held.last:
-        return f"The Wayback Machine shows captures from {words.day(held.first)} to {words.day(held.last)}."
+        return f"The Wayback Machine shows captures from {labels.day(held.first)} to {labels.day(held.last)}."
     return (
         "The Wayback Machine lists no capture of this page."
-        if held.access == cdx.NO_CAPTURES
-        else words.ACCESS[held.access]
+        if held.access == ArchiveAccess.NO_CAPTURES
+        else labels.ACCESS[held.access]
     )
 
 
 def as_text(page: PageCheck, held: Holdings | None, fictional: bool) -> str:
-    lines = [words.FICTIONAL] * fictional + [page.url, sentences.file_used(page.outlet)]
+    lines = [labels.FICTIONAL] * fictional + [page.url, sentences.file_used(page.outlet)]
     for answer in page.answers:
         found = answer.access
         lines.append(f"{found.agent}: {'allowed' if found.allowed else 'disallowed'} ({reason(found)})")

@@ -9,8 +9,8 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
 from pipeline.cli.common import warn
-from pipeline.publish.words import STAGES, how_far
-from pipeline.store.progress import Progress
+from pipeline.model.progress import Progress
+from pipeline.wording.labels import STAGES, how_far
 
 _SECONDS_BETWEEN_LINES = 60
 

@@ -37,14 +37,14 @@ def refresh(
     """Make one run, or finish the one that is unfinished."""
     stop = _stop_on_signals()
     from pipeline.cli.progress import progress_bar
-    from pipeline.records import OK
+    from pipeline.model.terms import RunStatus
     from pipeline.run import refresh as run
     from pipeline.run.report import summary
 
     settings, store = open_store()
     with progress_bar() as listener:
         outcome = run.refresh(store, settings, only or (), stop, listener)
-    if outcome.status != OK:
+    if outcome.status != RunStatus.OK:
         warn(summary(outcome))
         raise typer.Exit(1)
     say(summary(outcome))
@@ -54,7 +54,7 @@ def verify(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="First derive the tables again from the log.")] = False,
 ) -> None:
     """Check every body against its hash, and every verdict against its body."""
-    from pipeline import verify as checks
+    from pipeline.upkeep import verify as checks
 
     _, store = open_store(must_exist=True)
     if rebuild:

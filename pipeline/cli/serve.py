@@ -13,7 +13,7 @@ import typer
 
 from pipeline import ROOT
 from pipeline.cli.common import open_store, warn
-from pipeline.errors import PulseError
+from pipeline.model.errors import PulseError
 
 LOCAL = "127.0.0.1"
 Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")]

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from itertools import product
 
-from pipeline import states
+from pipeline.model import states
 
 _SIDES = ("", "North ", "South ", "East ", "West ", "New ", "Port ", "Mount ")
 _STEMS = """Alder Bracken Cinder Dunnock Ember Fallow Gorse Heron Ivel Juniper Kestrel Lark Marrow Nettle Osier Plover

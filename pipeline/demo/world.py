@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from pipeline.demo import files
 from pipeline.demo.files import EVERYONE, GENERAL, OLD_NAME, OPEN, SOME_PATHS, STORIES, WHOLE_SITE
 from pipeline.demo.names import some_states, towns_and_titles
-from pipeline.listings import MODEL_LABELLED, Listing
+from pipeline.model.profiles import MODEL_LABELLED, Profile
+from pipeline.model.terms import Failure
 
 Decisions = list[tuple[float, int]]  # days ago and the new stance, oldest first
 _UNREAD_STATE = "WY"  # so that the map has a state with nothing read
@@ -36,7 +37,7 @@ CHAINS = (
 
 @dataclass
 class Site:
-    listing: Listing
+    profile: Profile
     publisher: str
     style: int
     first_stance: int
@@ -44,7 +45,7 @@ class Site:
     edited_every: int = 400  # days
     copied_every: int | None = 9  # days between past copies of its robots.txt
     down_for: float = -1  # days that it has been unreachable
-    failure: tuple[int | None, str] = (None, "timeout")
+    failure: tuple[int | None, Failure] = (None, Failure.TIMEOUT)
     last_captured: float = 0
     hidden: tuple[float, float] = field(default=(-1, -1))  # from and until
 
@@ -82,20 +83,22 @@ def _site(chance: random.Random, town: str, title: str, state: str, chain: Chain
     domain = f"{town}{title}.example".replace(" ", "").lower()
     place = (None, None, "national") if national else (town, state, "local")
     owner = (chain.name, chain.source) if chain else (None, None)
-    listing = Listing(domain, f"www.{domain}", name, [], *place, *owner)
+    profile = Profile(domain, f"www.{domain}", name, [], *place, *owner)
     if chain and chance.random() < 0.94:
         delay = chance.uniform(0, chain.spread)
         decisions = [(when - delay, stance) for when, stance in chain.decisions]
-        return Site(listing, chain.name, CHAINS.index(chain) + 3, GENERAL, decisions)
+        return Site(profile, chain.name, CHAINS.index(chain) + 3, GENERAL, decisions)
     first_stance = OPEN if chance.random() < 0.1 else GENERAL
-    return Site(listing, name, chance.randrange(100), first_stance, _own_decisions(chance), chance.randrange(300, 1500))
+    return Site(profile, name, chance.randrange(100), first_stance, _own_decisions(chance), chance.randrange(300, 1500))
 
 
 def _add_fortunes(chance: random.Random, site: Site) -> Site:
     site.copied_every = chance.choices([2, 9, 45, None], [40, 30, 12, 18])[0]
-    if site.listing.state == _UNREAD_STATE or chance.random() < 0.045:
-        site.down_for = math.inf if site.listing.state == _UNREAD_STATE else chance.choice([1, 8, 15, 60, math.inf])
-        site.failure = chance.choice([(None, "timeout"), (403, "refused"), (404, "no_robots_file"), (200, "html_page")])
+    if site.profile.state == _UNREAD_STATE or chance.random() < 0.045:
+        site.down_for = math.inf if site.profile.state == _UNREAD_STATE else chance.choice([1, 8, 15, 60, math.inf])
+        site.failure = chance.choice(
+            [(None, Failure.TIMEOUT), (403, Failure.REFUSED), (404, Failure.NO_ROBOTS_FILE), (200, Failure.HTML_PAGE)]
+        )
     if site.decisions and site.decisions[-1][1] == WHOLE_SITE:
         began = site.decisions[-1][0]
         if chance.random() < 0.45:

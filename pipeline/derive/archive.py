@@ -6,10 +6,10 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from pipeline.derive.stretches import Bracket, brackets, in_order, latest, turns, values
-from pipeline.records import CAPTURE_DAYS
-from pipeline.sources.cdx import FIRST_DAY, NO_CAPTURES, RESTRICTED, VISIBLE
-from pipeline.tables import HIDDEN, HIDING, RESTORED, Change
+from pipeline.derive.sorted_rows import Bracket, brackets, in_order, latest, turns, values
+from pipeline.model.clock import FIRST_DAY
+from pipeline.model.tables import HIDING, Change
+from pipeline.model.terms import ArchiveAccess, ChangeKind, Topic
 
 SNAPSHOT_COLUMNS = ["domain", "at", "access", "last_snapshot_at"]
 CAPTURE_COLUMNS = ["domain", "at", "month", "days"]
@@ -19,7 +19,7 @@ SEARCH_COLUMNS = ["domain", "at", "target", "since", "error"]
 @dataclass(frozen=True)
 class Answers:
     last_snapshots: dict[str, datetime | None]
-    access: dict[str, str]
+    access: dict[str, ArchiveAccess]
     access_began: dict[str, Bracket]
     changes: list[Change]
 
@@ -32,20 +32,29 @@ class Saved:
 
 def _changes(answers: pd.DataFrame) -> list[Change]:
     # "Restricted" does not say whether the captures are hidden, so it is compared with nothing.
-    rows = answers[answers["access"] != RESTRICTED]
+    rows = answers[answers["access"] != ArchiveAccess.RESTRICTED]
     rows = rows.assign(hidden=rows["access"].isin(HIDING))
     changed = turns(rows, "hidden")
     names = ("domain", "at", "access")
     pairs = zip(values(rows, changed - 1, *names), values(rows, changed, *names), strict=True)
     return [
-        Change(domain, at, HIDDEN if after in HIDING else RESTORED, before, after, None, None, before_at)
+        Change(
+            domain,
+            at,
+            ChangeKind.HIDDEN if after in HIDING else ChangeKind.RESTORED,
+            before,
+            after,
+            None,
+            None,
+            before_at,
+        )
         for (domain, before_at, before), (_, at, after) in pairs
     ]
 
 
 def read_answers(snapshots: pd.DataFrame) -> Answers:
     answers = in_order(snapshots[snapshots["access"].notna()])
-    listed = answers[answers["access"].isin((VISIBLE, NO_CAPTURES))]
+    listed = answers[answers["access"].isin((ArchiveAccess.VISIBLE, ArchiveAccess.NO_CAPTURES))]
     return Answers(
         last_snapshots={domain: moment for domain, (moment,) in latest(listed, "last_snapshot_at").items()},
         access={domain: access for domain, (access,) in latest(answers, "access").items()},
@@ -70,7 +79,7 @@ def _saved(masks: list[int], asked: date) -> Saved:
 
 
 def read_saved(captures: pd.DataFrame, searches: pd.DataFrame) -> dict[str, Saved]:
-    finished = searches[(searches["target"] == CAPTURE_DAYS) & searches["error"].isna()]
+    finished = searches[(searches["target"] == Topic.CAPTURE_DAYS) & searches["error"].isna()]
     asked = {domain: at.date() for domain, (at,) in latest(in_order(finished), "at").items()}
     width = month_number(max(asked.values(), default=FIRST_DAY)) + 1
     months = (captures["month"].dt.year - FIRST_DAY.year) * 12 + captures["month"].dt.month - 1

@@ -10,21 +10,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.columns import from_arrow, schema
-from pipeline.derive.stretches import Bracket, brackets, ends, in_order, latest, starts, turns, values
-from pipeline.records import BLACKOUT_START, CRAWLER_START, LIVE
-from pipeline.robots.agents import CRAWLER
-from pipeline.robots.verdict import Verdict
-from pipeline.tables import BEGAN, LIFTED, STATUS_CHANGED, Change, Version
+from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, starts, turns, values
+from pipeline.model.agents import CRAWLER
+from pipeline.model.columns import from_arrow, schema
+from pipeline.model.tables import Change, Version
+from pipeline.model.terms import ChangeKind, CopySource, Failure, Topic
+from pipeline.model.verdict import Verdict
 
 COLUMNS = ["domain", "at", "source", "url", "sha256", "failure_reason"]
-_TARGETS = (BLACKOUT_START, CRAWLER_START)
+_TARGETS = (Topic.BLACKOUT_START, Topic.CRAWLER_START)
 
 
 @dataclass(frozen=True, slots=True)
 class Check:
     at: datetime
-    failure_reason: str | None
+    failure_reason: Failure | None
     fail_streak: int
 
 
@@ -57,7 +57,7 @@ def _with_verdicts(rows: pd.DataFrame, verdicts: pa.Table) -> pd.DataFrame:
     crawler[pc.list_parent_indices(agents).filter(pc.equal(agents.flatten(), CRAWLER)).to_numpy()] = True
     status = pd.Categorical([*verdicts["robots_status"].to_pylist(), "unreachable"]).take(position)
     blackout = np.append(verdicts["blackout"].fill_null(False).to_numpy(), False)
-    flags = {BLACKOUT_START: blackout[position], CRAWLER_START: crawler[position]}
+    flags = {Topic.BLACKOUT_START: blackout[position], Topic.CRAWLER_START: crawler[position]}
     rows = rows.assign(verdict=position, status=status, read=status != "unreachable", **flags)
     lost = (position < 0) & rows["sha256"].notna()  # such a body proves nothing either way, and `verify` names it
     return rows[~lost] if lost.any() else rows
@@ -89,11 +89,17 @@ def _changes(own_read: pd.DataFrame, verdicts: pa.Table) -> list[Change]:
         judged = from_arrow(Verdict, verdicts.take(own_read["verdict"].to_numpy()[positions]))
         return zip(values(own_read, positions, "domain", "at", "sha256"), judged, strict=True)
 
-    changed = turns(own_read, "status", BLACKOUT_START)
+    changed = turns(own_read, "status", Topic.BLACKOUT_START)
     pairs = zip(answers(changed - 1), answers(changed), strict=True)
     changes = []
     for ((domain, then, old_sha256), old), ((_, at, sha256), new) in pairs:
-        kind = STATUS_CHANGED if old.blackout == new.blackout else BEGAN if new.blackout else LIFTED
+        kind = (
+            ChangeKind.STATUS_CHANGED
+            if old.blackout == new.blackout
+            else ChangeKind.BEGAN
+            if new.blackout
+            else ChangeKind.LIFTED
+        )
         files = (old.robots_status, new.robots_status, old_sha256, sha256)
         changes.append(Change(domain, at, kind, *files, then, old.basis, new.basis, new.blackout_agents))
     return changes
@@ -101,7 +107,7 @@ def _changes(own_read: pd.DataFrame, verdicts: pa.Table) -> list[Change]:
 
 def _versions(copies: pd.DataFrame) -> pa.Table:
     first, last = copies.take(starts(copies, "sha256")), copies.take(ends(copies, "sha256"))
-    parts = [first[name] for name in ("domain", "sha256", "status", BLACKOUT_START)]
+    parts = [first[name] for name in ("domain", "sha256", "status", Topic.BLACKOUT_START)]
     parts += [end[name] for end in (first, last) for name in ("at", "source", "url")]
     layout = schema(Version)
     return pa.table([pa.array(part).cast(kind) for part, kind in zip(parts, layout.types, strict=True)], schema=layout)
@@ -109,10 +115,10 @@ def _versions(copies: pd.DataFrame) -> pa.Table:
 
 def read_files(observations: pd.DataFrame, verdicts: pa.Table) -> Files:
     rows = _with_verdicts(in_order(observations), verdicts)
-    is_own = rows["source"] == LIVE
+    is_own = rows["source"] == CopySource.LIVE
     checks = _checks(rows.loc[is_own, ["domain", "at", "failure_reason", "read", "verdict"]], verdicts)
     rows = rows[rows["read"]]
-    own = rows[rows["source"] == LIVE]
+    own = rows[rows["source"] == CopySource.LIVE]
     return Files(
         checks=checks,
         readings=_readings(own, verdicts),

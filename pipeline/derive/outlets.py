@@ -10,14 +10,15 @@ from pipeline.derive.archive import finished_searches, read_answers, read_saved
 from pipeline.derive.dates import start_of
 from pipeline.derive.files import read_files
 from pipeline.derive.roster import merge_roster
-from pipeline.derive.stretches import Bracket
-from pipeline.listings import Listing
-from pipeline.records import BLACKOUT_START, CRAWLER_START, RosterEntry, Run
-from pipeline.robots.agents import CRAWLER
-from pipeline.robots.verdict import UNCHECKED, UNREACHABLE, Verdict
-from pipeline.tables import RESTORED, UNKNOWN_FROM_STREAK, Outlet, Tables
+from pipeline.derive.sorted_rows import Bracket
+from pipeline.model.agents import CRAWLER
+from pipeline.model.profiles import Profile
+from pipeline.model.records import RosterEntry, Run
+from pipeline.model.tables import UNKNOWN_FROM_STREAK, Outlet, Tables
+from pipeline.model.terms import ChangeKind, Status, Topic
+from pipeline.model.verdict import Verdict
 
-_NOT_READ = Verdict(UNCHECKED)
+_NOT_READ = Verdict(Status.UNCHECKED)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Log:
 class Backlog:
     """What the search of the past has yet to ask, for each outlet in blackout."""
 
-    starts: dict[str, dict[str, Bracket]]  # by domain and target: what our own probes leave open
+    starts: dict[str, dict[Topic, Bracket]]  # by domain and target: what our own probes leave open
     captures_known_until: dict[str, date]
 
 
@@ -44,7 +45,9 @@ class _Facts:
         self.answers = read_answers(log.snapshots)
         self.saved = read_saved(log.captures, log.searches)
         self.searched = finished_searches(log.searches)
-        self.restored = {change.domain: change.at for change in self.answers.changes if change.kind == RESTORED}
+        self.restored = {
+            change.domain: change.at for change in self.answers.changes if change.kind == ChangeKind.RESTORED
+        }
 
     def is_searched(self, domain: str, target: str, own: Bracket) -> bool:
         at = self.searched.get((domain, target, own.by))
@@ -53,33 +56,33 @@ class _Facts:
         # Captures that were hidden from that search may close a gap which it had to leave.
         return self.restored.get(domain, at) <= at or self.files.brackets[target][domain].is_narrow
 
-    def unsearched(self, domain: str, blackout_agents: list[str]) -> dict[str, Bracket]:
-        targets = [BLACKOUT_START] * bool(blackout_agents) + [CRAWLER_START] * (CRAWLER in blackout_agents)
+    def unsearched(self, domain: str, blackout_agents: list[str]) -> dict[Topic, Bracket]:
+        targets = [Topic.BLACKOUT_START] * bool(blackout_agents) + [Topic.CRAWLER_START] * (CRAWLER in blackout_agents)
         own = {target: self.files.own_brackets[target][domain] for target in targets}
         return {target: gap for target, gap in own.items() if not self.is_searched(domain, target, gap)}
 
-    def outlet(self, listing: Listing, listed_by: list[str]) -> Outlet:
-        domain = listing.domain
+    def outlet(self, profile: Profile, listed_by: list[str]) -> Outlet:
+        domain = profile.domain
         check, reading = self.files.checks.get(domain), self.files.readings.get(domain)
         verdict = reading.verdict if reading else _NOT_READ
         streak = check.fail_streak if check else 0
         blackout = verdict.blackout if streak < UNKNOWN_FROM_STREAK else None
         agents = verdict.blackout_agents if blackout else []
-        began = self.files.brackets[BLACKOUT_START][domain] if blackout else None
-        crawler = self.files.brackets[CRAWLER_START][domain] if CRAWLER in agents else None
+        began = self.files.brackets[Topic.BLACKOUT_START][domain] if blackout else None
+        crawler = self.files.brackets[Topic.CRAWLER_START][domain] if CRAWLER in agents else None
         snapshot = self.answers.last_snapshots.get(domain)
         start, method = start_of(began.after, began.by, snapshot) if began else (None, None)
         access, saved = self.answers.access_began.get(domain), self.saved.get(domain)
         return Outlet(
             domain=domain,
-            name=listing.name or domain,
-            city=listing.city,
-            state=listing.state,
-            scope=listing.scope,
-            owner=listing.owner,
-            owner_source=listing.owner_source,
+            name=profile.name or domain,
+            city=profile.city,
+            state=profile.state,
+            scope=profile.scope,
+            owner=profile.owner,
+            owner_source=profile.owner_source,
             listed_by=listed_by,
-            robots_status=UNREACHABLE if streak else verdict.robots_status,
+            robots_status=Status.UNREACHABLE if streak else verdict.robots_status,
             classification=verdict.robots_status if reading else None,
             basis=verdict.basis,
             blackout=blackout,
@@ -101,9 +104,9 @@ class _Facts:
             blackout_start_method=method,
             crawler_blocked_after=crawler.after if crawler else None,
             crawler_blocked_by=crawler.by if crawler else None,
-            host=listing.host,
-            handle=listing.handle,
-            other_names=listing.other_names,
+            host=profile.host,
+            handle=profile.handle,
+            other_names=profile.other_names,
             agents=verdict.agents,
             named_agents=verdict.named_agents,
             agent_lines=verdict.agent_lines,
@@ -118,8 +121,8 @@ class _Facts:
 
 def derive(log: Log, verdicts: pa.Table, generated_at: datetime) -> tuple[Tables, Backlog]:
     roster, facts = merge_roster(log.roster), _Facts(log, verdicts)
-    outlets = [facts.outlet(listing, roster.listed_by[domain]) for domain, listing in roster.listings.items()]
-    former = [facts.outlet(listing, []) for domain, listing in roster.former.items() if domain in facts.files.checks]
+    outlets = [facts.outlet(profile, roster.listed_by[domain]) for domain, profile in roster.profiles.items()]
+    former = [facts.outlet(profile, []) for domain, profile in roster.former.items() if domain in facts.files.checks]
     changes = sorted(facts.files.changes + facts.answers.changes, key=lambda change: (change.at, change.domain))
     backlog = Backlog(
         starts={o.domain: facts.unsearched(o.domain, o.blackout_agents) for o in outlets if o.search_pending},

@@ -2,15 +2,16 @@
 
 from datetime import datetime, timedelta
 
-from pipeline.clock import week_start
-from pipeline.records import OK, ROBOTS_STAGE, WEEKLY, Run
+from pipeline.model.clock import week_start
+from pipeline.model.records import Run
+from pipeline.model.terms import RunKind, RunStatus, Stage
 
 STALE_AFTER = timedelta(days=8)
 
 
 def latest_weekly(runs: list[Run]) -> list[Run]:
     """The rows of the newest weekly run."""
-    newest = max((run.run_id for run in runs if run.kind == WEEKLY), default=None)
+    newest = max((run.run_id for run in runs if run.kind == RunKind.WEEKLY), default=None)
     return [run for run in runs if run.run_id == newest]
 
 
@@ -29,5 +30,5 @@ def is_due(runs: list[Run], now: datetime) -> bool:
 
 def last_good_run(runs: list[Run]) -> datetime | None:
     """When a weekly run last finished checking the outlets."""
-    good = (run for run in runs if (run.kind, run.source, run.status) == (WEEKLY, ROBOTS_STAGE, OK))
+    good = (run for run in runs if (run.kind, run.source, run.status) == (RunKind.WEEKLY, Stage.ROBOTS, RunStatus.OK))
     return max((run.finished_at for run in good if run.finished_at), default=None)

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from statistics import median_low
 
-from pipeline.publish import words
-from pipeline.publish.tally import Tally
-from pipeline.tables import Outlet
+from pipeline.figures.counts import Counts
+from pipeline.model.tables import Outlet
+from pipeline.wording import labels
 
 LEAST_FOR_A_SHARE = 10  # the roster is no representative sample, and 2 of 3 is no "67%"
 
@@ -20,21 +20,23 @@ def grouped(outlets: Iterable[Outlet], column: str) -> dict[str, list[Outlet]]:
     return dict(groups)
 
 
-def share(tally: Tally) -> float | None:
-    return round(tally.blackout / tally.read, 2) if tally.read >= LEAST_FOR_A_SHARE else None
+def share(counts: Counts) -> float | None:
+    return round(counts.blackout / counts.read, 2) if counts.read >= LEAST_FOR_A_SHARE else None
 
 
-def of_tracked(tally: Tally) -> str:
-    if not tally.outlets:
+def of_tracked(counts: Counts) -> str:
+    if not counts.outlets:
         return "None tracked"
-    if not tally.read:
-        return f"{tally.outlets:,} tracked, none read"
-    return f"{tally.blackout:,} of {tally.outlets:,} tracked" + f", {tally.unknown:,} not read" * bool(tally.unknown)
+    if not counts.read:
+        return f"{counts.outlets:,} tracked, none read"
+    return f"{counts.blackout:,} of {counts.outlets:,} tracked" + f", {counts.unknown:,} not read" * bool(
+        counts.unknown
+    )
 
 
-def left_aside(tally: Tally, lack: str) -> str:
-    dark = f", {tally.blackout:,} of them known to be in blackout" if tally.read else ""
-    return f"Not drawn, for having {lack}: {words.count(tally.outlets, 'outlet')}{dark}." if tally.outlets else ""
+def left_aside(counts: Counts, lack: str) -> str:
+    dark = f", {counts.blackout:,} of them known to be in blackout" if counts.read else ""
+    return f"Not drawn, for having {lack}: {labels.count(counts.outlets, 'outlet')}{dark}." if counts.outlets else ""
 
 
 def when_begun(outlets: Iterable[Outlet]) -> str | None:
@@ -43,8 +45,8 @@ def when_begun(outlets: Iterable[Outlet]) -> str | None:
     if not dates:
         return None
     if dates[0] == dates[-1]:
-        return f"By {words.day(dates[0])}"
-    return f"First by {words.day(dates[0])}, half by {words.day(median_low(dates))}"
+        return f"By {labels.day(dates[0])}"
+    return f"First by {labels.day(dates[0])}, half by {labels.day(median_low(dates))}"
 
 
 def identical_files(outlets: Iterable[Outlet]) -> list[list[Outlet]]:

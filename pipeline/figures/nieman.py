@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS
-from pipeline.tables import Outlet
+from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS
+from pipeline.model.tables import Outlet
 
 JANUARY_AGENTS = frozenset({"archive-it", CRAWLER, "ia_archiver-web.archive.org", "special_archiver"})
 # Date, count, sample and agents, as in Nieman Lab's two articles.

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from pipeline.clock import WEEK
 from pipeline.derive.dates import start_of
-from pipeline.tables import BRACKETED, Outlet
+from pipeline.model.clock import WEEK
+from pipeline.model.tables import Outlet
+from pipeline.model.terms import StartMethod
 
 NEAR = timedelta(days=30)
 
@@ -17,7 +18,7 @@ class Start:
     after: datetime | None
     by: datetime
     date: datetime
-    method: str
+    method: StartMethod
 
 
 def starts_of(outlets: Iterable[Outlet], crawler_only: bool = False) -> list[Start]:
@@ -36,7 +37,7 @@ def shortcut_hits(starts: Iterable[Start]) -> tuple[int, int, int]:
     near = still_captured = compared = 0
     for start in starts:
         snapshot, checked = start.outlet.last_snapshot_at, start.outlet.checked_at
-        if start.method == BRACKETED and start.after and snapshot and checked:
+        if start.method == StartMethod.BRACKETED and start.after and snapshot and checked:
             hit = start.after - NEAR <= snapshot <= start.by + NEAR
             compared += 1
             near += hit

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from pipeline.robots.agents import ARCHIVE_AGENTS
+from pipeline.model.agents import ARCHIVE_AGENTS
+from pipeline.model.terms import Basis
 from pipeline.robots.parse import parse, split_lines
 from pipeline.robots.policy import WILDCARD, followed_by, policies
 
@@ -11,7 +12,7 @@ from pipeline.robots.policy import WILDCARD, followed_by, policies
 class Access:
     agent: str
     allowed: bool
-    basis: str  # named, wildcard or none
+    basis: Basis
     line: int | None  # None where no rule matches
     rule: str | None  # that line, as written
     agent_line: int | None  # the User-agent line that chose it
@@ -22,7 +23,7 @@ def access(body: bytes, path: str) -> list[Access]:
     found = policies(parse(lines), ARCHIVE_AGENTS)
     answers = []
     for agent in ARCHIVE_AGENTS:
-        basis = "named" if agent in found else "wildcard" if WILDCARD in found else "none"
+        basis = Basis.NAMED if agent in found else Basis.WILDCARD if WILDCARD in found else Basis.NONE
         policy = followed_by(agent, found)
         if rule := policy.deciding_rule(path):
             chosen_by = max(name.line for group in policy.groups for name in group.agents if name.line < rule.line)

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pipeline.robots.agents import ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, OLD_NAME, SHORT_NAME
+from pipeline.model.agents import ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, OLD_NAME, SHORT_NAME
+from pipeline.model.terms import Status
 from pipeline.robots.parse import AgentLine, Group
-from pipeline.robots.policy import BLOCKED, OPEN, PARTIAL, WILDCARD, Policy, followed_by
+from pipeline.robots.policy import WILDCARD, Policy, followed_by
 
 # A hostile file could otherwise give a note for each of its lines.
 _MOST_OF_A_KIND = 5
 _LONGEST_QUOTE = 60
 _NEAR_MISS = re.compile(r"(?<![a-z])archive.?org|ia.?archiver|internet.?archive|wayback", re.IGNORECASE)
 _ASKED = {
-    BLOCKED: "asked to keep out of the whole site",
-    PARTIAL: "asked to keep out of some paths",
-    OPEN: "allowed everywhere",
+    Status.BLOCKED: "asked to keep out of the whole site",
+    Status.PARTIAL: "asked to keep out of some paths",
+    Status.OPEN: "allowed everywhere",
 }
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pipeline.robots.agents import CRAWLER, SHORT_NAME, STORY_PATHS
+from pipeline.model.agents import CRAWLER, SHORT_NAME, STORY_PATHS
+from pipeline.model.terms import Status
 from pipeline.robots.parse import Group, Rule
 from pipeline.robots.patterns import is_site_wide, matches, normal_pattern, path_spellings
 
-OPEN, PARTIAL, BLOCKED = "open", "partial", "blocked"
-STRICTNESS = {OPEN: 0, PARTIAL: 1, BLOCKED: 2}
+STRICTNESS = {Status.OPEN: 0, Status.PARTIAL: 1, Status.BLOCKED: 2}
 WILDCARD = "*"
 
 
@@ -36,8 +36,8 @@ class Policy:
         return [rule for rule in self.in_force if is_site_wide(rule.value)]
 
     @property
-    def status(self) -> str:
-        return BLOCKED if self.site_wide else PARTIAL if self.in_force else OPEN
+    def status(self) -> Status:
+        return Status.BLOCKED if self.site_wide else Status.PARTIAL if self.in_force else Status.OPEN
 
     @property
     def rule_lines(self) -> list[int]:
@@ -61,7 +61,7 @@ class Policy:
     @cached_property
     def barred_story(self) -> tuple[str, int] | None:
         """The first story path that a partial policy disallows, and the line that does."""
-        if self.status == PARTIAL:
+        if self.status == Status.PARTIAL:
             for path in STORY_PATHS:
                 if (rule := self.deciding_rule(path)) and not rule.allow:
                     return path, rule.line

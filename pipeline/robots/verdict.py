@@ -2,50 +2,32 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
-from pipeline.robots.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, SHORT_NAME
+from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, SHORT_NAME
+from pipeline.model.terms import Basis, Failure, Status
+from pipeline.model.verdict import Verdict
 from pipeline.robots.notes import notes_on, story_note
 from pipeline.robots.parse import AGENT_KEYS, MAX_BYTES, parse, split_lines, statements_in
-from pipeline.robots.policy import BLOCKED, STRICTNESS, WILDCARD, followed_by, policies
-
-UNREACHABLE, UNCHECKED = "unreachable", "unchecked"
+from pipeline.robots.policy import STRICTNESS, WILDCARD, followed_by, policies
 
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*+<[!?a-z]", re.IGNORECASE)
 _DOCUMENT = re.compile(rb"<(!doctype\s++html|html|head|body)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    robots_status: str
-    basis: str | None = None
-    blackout: bool | None = None
-    blackout_agents: list[str] = field(default_factory=list)
-    nieman_agents: list[str] = field(default_factory=list)
-    agents: dict[str, str] = field(default_factory=dict)
-    named_agents: list[str] = field(default_factory=list)  # those with a group of their own
-    rule_lines: list[int] = field(default_factory=list)
-    agent_lines: list[int] = field(default_factory=list)
-    exception_lines: list[int] = field(default_factory=list)
-    story_lines: list[int] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    failure_reason: str | None = None
-
-
-def why_no_file(body: bytes) -> str | None:
+def why_no_file(body: bytes) -> Failure | None:
     """The `failure_reason` of a body that is no robots.txt."""
     if len(body) > MAX_BYTES:
-        return "too_large"
+        return Failure.TOO_LARGE
     keys: set[str] = set()
     for _, key, _ in statements_in(split_lines(body)):
         if key in AGENT_KEYS:
             # A page that quotes a robots.txt is still a page. A stray warning in tags above real rules is not one.
-            return "html_page" if _MARKUP.match(body) and _DOCUMENT.search(body) else None
+            return Failure.HTML_PAGE if _MARKUP.match(body) and _DOCUMENT.search(body) else None
         keys.add(key)
     # With no group, a line of a page's script such as "host: 'cdn'" must not make it an open file.
     if _MARKUP.match(body) or ("" in keys and _DOCUMENT.search(body)):
-        return "html_page"
-    return "not_robots_txt" if keys == {""} else None
+        return Failure.HTML_PAGE
+    return Failure.NOT_ROBOTS_TXT if keys == {""} else None
 
 
 def _merged(lists: Iterable[list[int]]) -> list[int]:
@@ -54,7 +36,7 @@ def _merged(lists: Iterable[list[int]]) -> list[int]:
 
 def judge(body: bytes) -> Verdict:
     if reason := why_no_file(body):
-        return Verdict(UNREACHABLE, failure_reason=reason)
+        return Verdict(Status.UNREACHABLE, failure_reason=reason)
     groups = parse(split_lines(body))
     found = policies(groups, ALL_AGENTS)
     named = {agent: found[agent] for agent in ARCHIVE_AGENTS if agent in found}
@@ -63,14 +45,14 @@ def judge(body: bytes) -> Verdict:
     deciding = [policy for policy in judged if policy.status == status]
     agents = {agent: followed_by(agent, found).status for agent in ALL_AGENTS}
     stories = {agent: policy.barred_story for agent, policy in named.items() if policy.barred_story}
-    blackout = BLOCKED in (status, agents[CRAWLER]) or bool(stories)
+    blackout = Status.BLOCKED in (status, agents[CRAWLER]) or bool(stories)
     # Nieman Lab counts exact names, so a group for the short name is not the crawler's.
     exact = {name: policy for name, policy in found.items() if policy is not found.get(SHORT_NAME)}
     return Verdict(
         robots_status=status,
-        basis="named" if named else "wildcard" if WILDCARD in found else "none",
+        basis=Basis.NAMED if named else Basis.WILDCARD if WILDCARD in found else Basis.NONE,
         blackout=blackout,
-        blackout_agents=[a for a in ARCHIVE_AGENTS if blackout and (agents[a] == BLOCKED or a in stories)],
+        blackout_agents=[a for a in ARCHIVE_AGENTS if blackout and (agents[a] == Status.BLOCKED or a in stories)],
         nieman_agents=[agent for agent in NIEMAN_AGENTS if agent in exact and exact[agent].in_force],
         agents=agents,
         named_agents=[agent for agent in ALL_AGENTS if agent in found],

@@ -3,17 +3,17 @@
 import threading
 from collections.abc import Callable
 
+from pipeline.archives.archive import Archive
+from pipeline.model.progress import Progress
+from pipeline.model.settings import Settings
+from pipeline.net.client import Client
+from pipeline.net.pace import Pace
 from pipeline.run.lane import workers_for
 from pipeline.run.ledger import Ledger
 from pipeline.run.meter import Meter
 from pipeline.run.outage import OutageWatch
 from pipeline.run.overseer import Overseer
-from pipeline.settings import Settings
-from pipeline.sources.archive import Archive
-from pipeline.sources.http import Client
-from pipeline.sources.pace import Pace
 from pipeline.store.folder import Store
-from pipeline.store.progress import Progress
 
 _MOST_AT_THE_ARCHIVE = 8
 

@@ -6,20 +6,21 @@ from datetime import date
 from functools import partial
 from itertools import tee
 
-from pipeline import clock
-from pipeline.derive.stretches import Bracket
-from pipeline.errors import SourceError
-from pipeline.records import CAPTURE_DAYS, NEWS_HOMEPAGES, WAYBACK, CaptureMonth, Search
-from pipeline.run.search import find_start
+from pipeline.archives import cdx, news_homepages, wayback
+from pipeline.archives.archive import Archive
+from pipeline.archives.captures import Capture, between
+from pipeline.derive.sorted_rows import Bracket
+from pipeline.history.blackout_start import find_start
+from pipeline.model import clock
+from pipeline.model.errors import SourceError
+from pipeline.model.records import CaptureMonth, Search
+from pipeline.model.terms import ArchiveAccess, CopySource, Topic
 from pipeline.run.witness import Copies, Witness
-from pipeline.sources import cdx, news_homepages, wayback
-from pipeline.sources.archive import Archive
-from pipeline.sources.copies import Capture, between
 
 
 def _reason_to_retry(refusal: cdx.Withheld) -> str | None:
     """An exclusion is an answer. A demand for authorization is not, since captures may exist."""
-    return str(refusal) if refusal.access == cdx.RESTRICTED else None
+    return str(refusal) if refusal.access == ArchiveAccess.RESTRICTED else None
 
 
 class StartSearch:
@@ -28,18 +29,18 @@ class StartSearch:
         self._listings: dict[tuple[str, Bracket], Iterator[list[Capture]]] = {}
         self._refusal: cdx.Withheld | None = None
 
-    def _batches(self, source: str, gap: Bracket) -> Iterator[list[Capture]]:
+    def _batches(self, source: CopySource, gap: Bracket) -> Iterator[list[Capture]]:
         """The search for the crawler's start mostly covers the same period, and reuses the list."""
-        if source == WAYBACK:
+        if source == CopySource.WAYBACK:
             fresh = wayback.captures(self._archive, self._copies.domain, gap.after, gap.by)
         else:
             fresh = news_homepages.captures(self._archive, self._handle or "", gap.after, gap.by)
         self._listings[source, gap], batches = tee(self._listings.get((source, gap), fresh))
         return batches
 
-    def _narrow(self, source: str, target: str, gap: Bracket) -> tuple[Bracket, str | None]:
+    def _narrow(self, source: CopySource, target: Topic, gap: Bracket) -> tuple[Bracket, str | None]:
         """The gap that is left, and why this witness should be asked again."""
-        fetch = wayback.fetch if source == WAYBACK else news_homepages.fetch
+        fetch = wayback.fetch if source == CopySource.WAYBACK else news_homepages.fetch
         witness = Witness(self._copies, source, target, partial(fetch, self._archive))
         try:
             without, first = find_start(self._batches(source, gap), witness)
@@ -55,10 +56,12 @@ class StartSearch:
         waiting = any(between(capture.at, left.after, left.by) for capture in witness.postponed)
         return left, f"{source} could not show a copy inside the bracket" if waiting else None
 
-    def run(self, target: str, own: Bracket) -> Search:
-        gap, error = (own, _reason_to_retry(self._refusal)) if self._refusal else self._narrow(WAYBACK, target, own)
+    def run(self, target: Topic, own: Bracket) -> Search:
+        gap, error = (
+            (own, _reason_to_retry(self._refusal)) if self._refusal else self._narrow(CopySource.WAYBACK, target, own)
+        )
         if self._handle and (error or not gap.is_narrow):
-            narrower, second_error = self._narrow(NEWS_HOMEPAGES, target, gap)
+            narrower, second_error = self._narrow(CopySource.NEWS_HOMEPAGES, target, gap)
             # A second witness that dates it within a week makes up for the first.
             error = second_error or (None if narrower != gap and narrower.is_narrow else error)
         return Search(self._copies.domain, clock.now(), target, own.by, error)
@@ -68,9 +71,12 @@ def ask_capture_days(archive: Archive, domain: str, since: date) -> list[Capture
     try:
         days = cdx.capture_days(archive, domain, since)
     except SourceError as error:
-        return [Search(domain, clock.now(), CAPTURE_DAYS, None, str(error))]
+        return [Search(domain, clock.now(), Topic.CAPTURE_DAYS, None, str(error))]
     masks: dict[date, int] = defaultdict(int)
     for day in days:
         masks[day.replace(day=1)] |= 1 << (day.day - 1)
     at = clock.now()
-    return [*(CaptureMonth(domain, at, *month) for month in masks.items()), Search(domain, at, CAPTURE_DAYS, None)]
+    return [
+        *(CaptureMonth(domain, at, *month) for month in masks.items()),
+        Search(domain, at, Topic.CAPTURE_DAYS, None),
+    ]

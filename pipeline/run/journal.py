@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.columns import schema, to_arrow
+from pipeline.model.columns import schema, to_arrow
 from pipeline.store import log
 from pipeline.store.folder import Store
 

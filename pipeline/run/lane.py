@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-from pipeline.sources.pace import Stopped
+from pipeline.net.pace import Stopped
 
 Job = Callable[[], None]
 

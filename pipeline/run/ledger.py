@@ -6,20 +6,11 @@ from typing import Any, Self
 
 import pyarrow.compute as pc
 
-from pipeline import clock
 from pipeline.derive.weeks import is_this_week, is_unfinished, latest_weekly
-from pipeline.errors import StoreError
-from pipeline.records import (
-    HISTORY_STAGE,
-    LIVE,
-    ROBOTS_STAGE,
-    SNAPSHOT_STAGE,
-    WEEKLY,
-    Observation,
-    Run,
-    Search,
-    Snapshot,
-)
+from pipeline.model import clock
+from pipeline.model.errors import StoreError
+from pipeline.model.records import Observation, Run, Search, Snapshot
+from pipeline.model.terms import CopySource, RunKind, Stage
 from pipeline.run.journal import Journal
 from pipeline.store import log, published
 from pipeline.store.folder import Store
@@ -27,13 +18,13 @@ from pipeline.store.folder import Store
 
 def _counts(journal: Journal) -> dict[str, tuple[int, int]]:
     """Attempts and failures of each stage. They are counted from the log, so a resumed run counts nothing twice."""
-    probes = journal.table(Observation, pc.field("source") == LIVE)
+    probes = journal.table(Observation, pc.field("source") == CopySource.LIVE)
     snapshots = journal.table(Snapshot)
     searches = {(row["domain"], row["target"]): row["error"] for row in journal.table(Search).to_pylist()}
     return {
-        ROBOTS_STAGE: (probes.num_rows, probes["sha256"].null_count),
-        SNAPSHOT_STAGE: (snapshots.num_rows, snapshots["access"].null_count),
-        HISTORY_STAGE: (len(searches), sum(error is not None for error in searches.values())),
+        Stage.ROBOTS: (probes.num_rows, probes["sha256"].null_count),
+        Stage.SNAPSHOTS: (snapshots.num_rows, snapshots["access"].null_count),
+        Stage.DATING: (len(searches), sum(error is not None for error in searches.values())),
     }
 
 
@@ -51,10 +42,10 @@ class Ledger:
         self.unanswered: list[str] = []  # snapshot questions that left no record
 
     @classmethod
-    def open(cls, store: Store, kind: str, sources: list[str]) -> Self:
+    def open(cls, store: Store, kind: RunKind, sources: list[str]) -> Self:
         """A weekly run that began this week and has work left is resumed. An older one is closed."""
         now = clock.now()
-        rows = latest_weekly(log.read_records(store, Run)) if kind == WEEKLY else []
+        rows = latest_weekly(log.read_records(store, Run)) if kind == RunKind.WEEKLY else []
         if is_this_week(rows, now) and (is_unfinished(rows) or awaits_publishing(store)):
             ledger = cls(store, rows)
         else:
@@ -95,7 +86,7 @@ class Ledger:
         self.journal.save()
         for stage, (attempted, failed) in _counts(self.journal).items():
             if self.is_open(stage):
-                silent = len(self.unanswered) if stage == SNAPSHOT_STAGE else 0
+                silent = len(self.unanswered) if stage == Stage.SNAPSHOTS else 0
                 self.note(stage, attempted=attempted + silent, succeeded=attempted - failed, failed=failed + silent)
 
     def save(self) -> None:

@@ -3,36 +3,36 @@
 import contextlib
 from functools import partial
 
-from pipeline import roster
-from pipeline.errors import SourceError
-from pipeline.listings import LOCAL_NEWS, MAX_LIST_BYTES, NIEMAN, OWNERS, SITE_LIST, Listing
-from pipeline.records import FAILED, OK
+from pipeline.model.errors import SourceError
+from pipeline.model.profiles import MAX_LIST_BYTES, Profile
+from pipeline.model.terms import RosterSource, RunStatus
+from pipeline.net.client import Client, Reply
+from pipeline.roster import local_news, nieman, owners, site_list
 from pipeline.run.context import Context
-from pipeline.sources import local_news, nieman, owners, site_list
-from pipeline.sources.http import Client, Reply
 from pipeline.store.folder import Store
+from pipeline.upkeep import roster_edits
 
 _REMOTE = {
-    SITE_LIST: (site_list.URL, site_list.parse),
-    NIEMAN: (nieman.URL, nieman.parse),
-    LOCAL_NEWS: (local_news.URL, local_news.parse),
+    RosterSource.SITE_LIST: (site_list.URL, site_list.parse),
+    RosterSource.NIEMAN: (nieman.URL, nieman.parse),
+    RosterSource.LOCAL_NEWS: (local_news.URL, local_news.parse),
 }
 
 
-def remote_sources(chosen: tuple[str, ...]) -> list[str]:
+def remote_sources(chosen: tuple[str, ...]) -> list[RosterSource]:
     return [source for source in _REMOTE if source in chosen]
 
 
 def _apply_choice(store: Store, chosen: tuple[str, ...]) -> None:
     """Takes up this version's owners table, and drops the lists of sources that are turned off."""
-    lists: dict[str, list[Listing]] = {source: [] for source in _REMOTE if source not in chosen}
-    lists[OWNERS] = owners.load() if OWNERS in chosen else []
-    for source, listings in lists.items():
+    lists: dict[str, list[Profile]] = {source: [] for source in _REMOTE if source not in chosen}
+    lists[RosterSource.OWNERS] = owners.load() if RosterSource.OWNERS in chosen else []
+    for source, profiles in lists.items():
         with contextlib.suppress(SourceError):  # a full roster takes no more outlets, and is still to be checked
-            roster.set_list(store, source, listings)
+            roster_edits.set_list(store, source, profiles)
 
 
-def _parse(source: str, body: bytes) -> list[Listing]:
+def _parse(source: RosterSource, body: bytes) -> list[Profile]:
     try:
         return _REMOTE[source][1](body)
     except SourceError:
@@ -41,13 +41,13 @@ def _parse(source: str, body: bytes) -> list[Listing]:
         raise SourceError(f"could not be read (an unexpected {type(error).__name__})") from error
 
 
-def _take_list(store: Store, source: str, reply: Reply) -> int:
+def _take_list(store: Store, source: RosterSource, reply: Reply) -> int:
     """The number of US outlets listed. On a SourceError the last good list stays."""
     if not reply.ok:
         raise SourceError(f"could not be fetched ({reply.problem})")
-    listings = _parse(source, reply.body)
-    roster.accept_list(store, source, listings)
-    return sum(listing.in_us for listing in listings)
+    profiles = _parse(source, reply.body)
+    roster_edits.accept_list(store, source, profiles)
+    return sum(profile.in_us for profile in profiles)
 
 
 def update_lists(run: Context, silent: list[str]) -> None:
@@ -60,10 +60,10 @@ def update_lists(run: Context, silent: list[str]) -> None:
         try:
             count = _take_list(run.store, source, reply)
         except SourceError as error:
-            run.ledger.finish(source, FAILED, f"{error}; the last good list stays")
+            run.ledger.finish(source, RunStatus.FAILED, f"{error}; the last good list stays")
         else:
             run.ledger.note(source, attempted=count, succeeded=count)
-            run.ledger.finish(source, OK)
+            run.ledger.finish(source, RunStatus.OK)
 
 
 def knock(client: Client) -> None:

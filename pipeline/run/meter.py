@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pipeline.model.progress import Progress
+from pipeline.model.terms import Stage
 from pipeline.run.lane import Lane
 from pipeline.store.folder import Store
-from pipeline.store.progress import Progress, write_progress
+from pipeline.store.progress import write_progress
 
-ROSTER_STAGE = "roster"
 _ENOUGH_TO_MEASURE = 20
 
 
@@ -29,7 +30,7 @@ class Meter(threading.Thread):
         self._store, self._kind, self._listener = store, kind, listener
         self._ended = False
         self._news = threading.Event()
-        self.begin(ROSTER_STAGE)
+        self.begin(Stage.ROSTER)
 
     def begin(self, name: str, lane: Lane | None = None, done_before: int = 0, seconds_each: float = 0) -> None:
         self._stage = _Stage(name, lane, done_before, lane.done if lane else 0, seconds_each, time.monotonic())

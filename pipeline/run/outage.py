@@ -3,7 +3,7 @@
 import math
 import threading
 
-from pipeline.records import Observation
+from pipeline.model.records import Observation
 from pipeline.run.journal import Journal
 
 MOST_HELD = 10

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from pipeline.derive.outlets import Backlog
-from pipeline.rebuild import publish
+from pipeline.model.tables import Tables
+from pipeline.net.pace import Stopped
 from pipeline.run.lane import Lane
 from pipeline.run.ledger import Ledger
-from pipeline.sources.pace import Stopped
 from pipeline.store.folder import Store
-from pipeline.tables import Tables
+from pipeline.upkeep.publishing import publish
 
 Result = TypeVar("Result")
 

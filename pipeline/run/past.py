@@ -8,27 +8,18 @@ from functools import partial
 
 import pyarrow.compute as pc
 
-from pipeline import clock
+from pipeline.archives.archive import LaneEnded
 from pipeline.derive.outlets import Backlog
-from pipeline.records import (
-    CAPTURE_DAYS,
-    FAILED,
-    HISTORY_STAGE,
-    INTERRUPTED,
-    LIVE,
-    OK,
-    WEEKLY,
-    Observation,
-    Search,
-)
+from pipeline.model import clock
+from pipeline.model.clock import FIRST_DAY
+from pipeline.model.records import Observation, Search
+from pipeline.model.tables import HIDING, Outlet
+from pipeline.model.terms import ArchiveAccess, CopySource, RunKind, RunStatus, Stage, Topic
 from pipeline.run.context import Context
 from pipeline.run.history import StartSearch, ask_capture_days
 from pipeline.run.witness import Copies
-from pipeline.sources import cdx
-from pipeline.sources.archive import LaneEnded
 from pipeline.store import log
 from pipeline.store.folder import Store
-from pipeline.tables import HIDING, Outlet
 
 _REQUESTS_A_SEARCH = 20  # only for the first estimate of the time left
 
@@ -36,7 +27,7 @@ _REQUESTS_A_SEARCH = 20  # only for the first estimate of the time left
 def _logged_copies(store: Store, domains: Collection[str]) -> dict[str, list[Observation]]:
     copies = defaultdict(list)
     if domains:
-        where = (pc.field("source") != LIVE) & pc.field("domain").isin(list(domains))
+        where = (pc.field("source") != CopySource.LIVE) & pc.field("domain").isin(list(domains))
         for observation in log.read_records(store, Observation, where=where):
             copies[observation.domain].append(observation)
     return copies
@@ -46,7 +37,7 @@ class Past:
     def __init__(self, run: Context, backlog: Backlog) -> None:
         self._run, self._backlog = run, backlog
         self._logged = _logged_copies(run.store, backlog.starts)
-        counted = (pc.field("target") == CAPTURE_DAYS) & pc.field("error").is_null()
+        counted = (pc.field("target") == Topic.CAPTURE_DAYS) & pc.field("error").is_null()
         self._counted = set(run.journal.table(Search, counted)["domain"].to_pylist())
 
     def search(self, outlets: list[Outlet]) -> None:
@@ -55,7 +46,7 @@ class Past:
         uncounted = [outlet for outlet in outlets if self._wants_captures(outlet)]
         requests = len(undated) * _REQUESTS_A_SEARCH + len(uncounted)
         jobs = [partial(self._date, outlet) for outlet in undated] + [partial(self._count, o) for o in uncounted]
-        run.meter.begin(HISTORY_STAGE, run.archive_lane, 0, run.settings.wayback_pace * requests / max(len(jobs), 1))
+        run.meter.begin(Stage.DATING, run.archive_lane, 0, run.settings.wayback_pace * requests / max(len(jobs), 1))
         # Shuffled, so that neither the same outlets nor the same kind of question always comes after the lane's end.
         for job in random.sample(jobs, len(jobs)):
             run.archive_lane.add(job)
@@ -63,11 +54,11 @@ class Past:
         self._finish(had_work=bool(jobs))
 
     def _wants_captures(self, outlet: Outlet) -> bool:
-        withheld = outlet.archive_access in (*HIDING, cdx.RESTRICTED)
+        withheld = outlet.archive_access in (*HIDING, ArchiveAccess.RESTRICTED)
         return bool(outlet.blackout) and not withheld and outlet.domain not in self._counted
 
     def _new_week_began(self) -> bool:
-        return self._run.ledger.kind == WEEKLY and clock.week_start(clock.now()) > self._run.ledger.started_at
+        return self._run.ledger.kind == RunKind.WEEKLY and clock.week_start(clock.now()) > self._run.ledger.started_at
 
     def _date(self, outlet: Outlet) -> None:
         run = self._run
@@ -78,7 +69,7 @@ class Past:
                 run.journal.add([search.run(target, own)])
 
     def _count(self, outlet: Outlet) -> None:
-        since = self._backlog.captures_known_until.get(outlet.domain, cdx.FIRST_DAY)
+        since = self._backlog.captures_known_until.get(outlet.domain, FIRST_DAY)
         with contextlib.suppress(LaneEnded):
             self._run.journal.add(ask_capture_days(self._run.archive, outlet.domain, since))
 
@@ -86,14 +77,17 @@ class Past:
         run = self._run
         run.watch.require_a_reply()
         run.ledger.count()
-        row = run.ledger.rows[HISTORY_STAGE]
+        row = run.ledger.rows[Stage.DATING]
         if run.archive_lane.left:
-            status, problem = INTERRUPTED, "it gave way to the new week's run"
+            status, problem = RunStatus.INTERRUPTED, "it gave way to the new week's run"
         elif run.archive.ended and had_work:
-            status, problem = FAILED, run.archive.ended
+            status, problem = RunStatus.FAILED, run.archive.ended
         elif row.failed:
             first = run.journal.table(Search, pc.field("error").is_valid())["error"][0].as_py()
-            status, problem = OK if row.succeeded else FAILED, f"{row.failed:,} did not finish, such as: {first}"
+            status, problem = (
+                RunStatus.OK if row.succeeded else RunStatus.FAILED,
+                f"{row.failed:,} did not finish, such as: {first}",
+            )
         else:
-            status, problem = OK, None
-        run.ledger.finish(HISTORY_STAGE, status, problem and f"{problem}; the next run goes on with it")
+            status, problem = RunStatus.OK, None
+        run.ledger.finish(Stage.DATING, status, problem and f"{problem}; the next run goes on with it")

@@ -6,18 +6,20 @@ from functools import partial
 
 import pyarrow.compute as pc
 
-from pipeline import clock
-from pipeline.errors import SourceError
-from pipeline.records import FAILED, LIVE, OK, ROBOTS_STAGE, SNAPSHOT_STAGE, WEEKLY, Observation, Snapshot
+from pipeline.archives import cdx
+from pipeline.archives.archive import Archive, LaneEnded, TryLater
+from pipeline.model import clock
+from pipeline.model.errors import SourceError
+from pipeline.model.records import Observation, Snapshot
+from pipeline.model.tables import Outlet
+from pipeline.model.terms import ArchiveAccess, CopySource, RunKind, RunStatus, Stage
+from pipeline.net import robots_file
+from pipeline.net.pace import Pace
 from pipeline.run.context import Context
 from pipeline.run.lane import workers_for
 from pipeline.run.lists import knock
 from pipeline.run.outage import MOST_HELD, Offline
-from pipeline.sources import cdx, outlets
-from pipeline.sources.archive import Archive, LaneEnded, TryLater
-from pipeline.sources.pace import Pace
 from pipeline.store.bodies import save_body
-from pipeline.tables import Outlet
 
 MOST_IN_FLIGHT = 24
 
@@ -31,7 +33,7 @@ def _ask_index(archive: Archive, domain: str) -> Snapshot:
         return Snapshot(domain, clock.now(), withheld.access)
     except SourceError as error:
         return Snapshot(domain, clock.now(), None, error=str(error))
-    return Snapshot(domain, clock.now(), cdx.VISIBLE if moment else cdx.NO_CAPTURES, moment)
+    return Snapshot(domain, clock.now(), ArchiveAccess.VISIBLE if moment else ArchiveAccess.NO_CAPTURES, moment)
 
 
 class Probes:
@@ -40,7 +42,7 @@ class Probes:
         self._pace = Pace(run.settings.robots_pace, run.overseer.halt)
         self._turn = threading.Lock()
         self._in_flight: set[str] = set()
-        self._probed = set(run.journal.table(Observation, pc.field("source") == LIVE)["domain"].to_pylist())
+        self._probed = set(run.journal.table(Observation, pc.field("source") == CopySource.LIVE)["domain"].to_pylist())
         self._asked = set(run.journal.table(Snapshot)["domain"].to_pylist())
 
     def check_outlets(self, chosen: list[Outlet]) -> None:
@@ -52,36 +54,36 @@ class Probes:
         for outlet in shuffled:
             if outlet.domain in self._probed:
                 self._queue_snapshot(outlet.domain)
-        if not run.ledger.is_open(ROBOTS_STAGE):
+        if not run.ledger.is_open(Stage.ROBOTS):
             return
         lane = run.overseer.lane(workers_for(run.settings.robots_pace, run.settings.timeout, MOST_IN_FLIGHT))
         for outlet in left:
             lane.add(partial(self._probe, outlet))
-        run.meter.begin(ROBOTS_STAGE, lane, len(chosen) - len(left), run.settings.robots_pace)
+        run.meter.begin(Stage.ROBOTS, lane, len(chosen) - len(left), run.settings.robots_pace)
         run.overseer.wait(lambda: not lane.left and not (run.watch.held and run.archive_lane.left))
         self._settle_last_silences()
-        run.ledger.finish(ROBOTS_STAGE, OK)
+        run.ledger.finish(Stage.ROBOTS, RunStatus.OK)
 
     def finish_snapshots(self) -> None:
         run = self._run
-        if not run.ledger.is_open(SNAPSHOT_STAGE):
+        if not run.ledger.is_open(Stage.SNAPSHOTS):
             return
         done = len(self._asked) + run.archive_lane.done
-        run.meter.begin(SNAPSHOT_STAGE, run.archive_lane, done, run.settings.wayback_pace)
+        run.meter.begin(Stage.SNAPSHOTS, run.archive_lane, done, run.settings.wayback_pace)
         run.overseer.wait(lambda: not run.archive_lane.left)
         run.watch.require_a_reply()
         run.ledger.count()
-        row = run.ledger.rows[SNAPSHOT_STAGE]
+        row = run.ledger.rows[Stage.SNAPSHOTS]
         problem = (
             f"no answer for {row.failed:,} of {row.attempted:,}, which keep their last one" if row.failed else None
         )
         failed = run.archive.ended or (row.failed and not row.succeeded)
-        run.ledger.finish(SNAPSHOT_STAGE, FAILED if failed else OK, run.archive.ended or problem)
+        run.ledger.finish(Stage.SNAPSHOTS, RunStatus.FAILED if failed else RunStatus.OK, run.archive.ended or problem)
 
     def _settle_last_silences(self) -> None:
         """No later request of the run can vouch for its last probes, so one more is made."""
         run = self._run
-        if 0 < run.watch.held < MOST_HELD and (run.watch.replies or run.ledger.kind == WEEKLY):
+        if 0 < run.watch.held < MOST_HELD and (run.watch.replies or run.ledger.kind == RunKind.WEEKLY):
             run.overseer.call(partial(knock, run.client))
         if run.watch.held:
             raise Offline
@@ -103,10 +105,10 @@ class Probes:
             started = self._pace.wait()
             self._in_flight.add(outlet.domain)
         at = clock.now()
-        reply = outlets.fetch(run.client, outlet.host)
-        reason = outlets.failure_reason(reply)
+        reply = robots_file.fetch(run.client, outlet.host)
+        reason = robots_file.failure_reason(reply)
         sha256 = None if reason else save_body(run.store, reply.body)
-        observation = Observation(outlet.domain, at, LIVE, reply.url, reply.status, sha256, reason, at)
+        observation = Observation(outlet.domain, at, CopySource.LIVE, reply.url, reply.status, sha256, reason, at)
         if reply.status:
             run.journal.add([observation])
         else:
@@ -115,7 +117,7 @@ class Probes:
         self._in_flight.remove(outlet.domain)
 
     def _queue_snapshot(self, domain: str) -> None:
-        if domain not in self._asked and self._run.ledger.is_open(SNAPSHOT_STAGE):
+        if domain not in self._asked and self._run.ledger.is_open(Stage.SNAPSHOTS):
             self._run.archive_lane.add(partial(self._snapshot, domain))
 
     def _snapshot(self, domain: str) -> None:

@@ -5,20 +5,14 @@ import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from pipeline import roster
-from pipeline.errors import PulseError, StoreError
-from pipeline.records import (
-    FAILED,
-    HISTORY_STAGE,
-    INTERRUPTED,
-    OFFLINE,
-    OK,
-    ONLY,
-    ROBOTS_STAGE,
-    SNAPSHOT_STAGE,
-    WEEKLY,
-    Run,
-)
+from pipeline.model.errors import PulseError, StoreError
+from pipeline.model.progress import Progress
+from pipeline.model.records import Run
+from pipeline.model.settings import Settings
+from pipeline.model.tables import Outlet, Tables
+from pipeline.model.terms import RunKind, RunStatus, Stage
+from pipeline.net.client import Client
+from pipeline.net.pace import Stopped
 from pipeline.run import lists
 from pipeline.run.choice import chosen_domains
 from pipeline.run.context import Context
@@ -26,12 +20,8 @@ from pipeline.run.ledger import Ledger
 from pipeline.run.outage import Offline
 from pipeline.run.past import Past
 from pipeline.run.probes import Probes
-from pipeline.settings import Settings
-from pipeline.sources.http import Client
-from pipeline.sources.pace import Stopped
 from pipeline.store.folder import Store
-from pipeline.store.progress import Progress
-from pipeline.tables import Outlet, Tables
+from pipeline.upkeep import roster_edits
 
 
 @dataclass(frozen=True)
@@ -53,7 +43,7 @@ def _work(run: Context, only: set[str], silent_sources: list[str]) -> None:
     if run.archive_lane.left:
         run.overseer.publish()  # the verdicts do not wait for the Archive
     probes.finish_snapshots()
-    if run.ledger.is_open(HISTORY_STAGE):
+    if run.ledger.is_open(Stage.DATING):
         tables, backlog = run.overseer.publish()
         Past(run, backlog).search(_covered(tables, only))
 
@@ -66,12 +56,12 @@ def _attempt(run: Context, only: set[str]) -> tuple[str, str | None]:
     except Offline as offline:
         for source in silent_sources:
             run.ledger.note(source, resumable=True)
-        return OFFLINE, str(offline)
+        return RunStatus.OFFLINE, str(offline)
     except Stopped:
-        return INTERRUPTED, "told to stop"
+        return RunStatus.INTERRUPTED, "told to stop"
     finally:
         run.close()
-    return OK, None
+    return RunStatus.OK, None
 
 
 def _carry_out(run: Context, only: set[str]) -> Outcome:
@@ -80,12 +70,12 @@ def _carry_out(run: Context, only: set[str]) -> Outcome:
     except Exception as error:
         with contextlib.suppress(PulseError):  # a full disk cannot take the note either
             why = error.public if isinstance(error, PulseError) else f"an unexpected {type(error).__name__}"
-            run.ledger.end_unfinished(status=FAILED, error_msg=why, resumable=not only)
+            run.ledger.end_unfinished(status=RunStatus.FAILED, error_msg=why, resumable=not only)
             run.overseer.publish()
         raise
     run.ledger.end_unfinished(status=status, error_msg=problem, resumable=not only)
     # A stop must be quick. What it leaves unpublished is in the log, and the next start publishes it.
-    has_time = status != INTERRUPTED or run.overseer.publishes_quickly
+    has_time = status != RunStatus.INTERRUPTED or run.overseer.publishes_quickly
     return Outcome(
         status, list(run.ledger.rows.values()), _covered(run.overseer.publish()[0], only) if has_time else []
     )
@@ -104,7 +94,9 @@ def refresh(
     client = Client(settings)
     domains = chosen_domains(store, settings.roster_sources, only) if only else set()
     with store.running():
-        roster.seed(store, settings.roster_sources)
+        roster_edits.seed(store, settings.roster_sources)
         sources = [] if only else lists.remote_sources(settings.roster_sources)
-        ledger = Ledger.open(store, ONLY if only else WEEKLY, [*sources, ROBOTS_STAGE, SNAPSHOT_STAGE, HISTORY_STAGE])
+        ledger = Ledger.open(
+            store, RunKind.ONLY if only else RunKind.WEEKLY, [*sources, Stage.ROBOTS, Stage.SNAPSHOTS, Stage.DATING]
+        )
         return _carry_out(Context(store, settings, client, ledger, stop or threading.Event(), listener), domains)

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pipeline import clock
-from pipeline.errors import SourceError
-from pipeline.records import CRAWLER_START, Observation
-from pipeline.robots.agents import CRAWLER
-from pipeline.robots.verdict import Verdict, judge
+from pipeline.archives.captures import Capture, Fetched
+from pipeline.model import clock
+from pipeline.model.agents import CRAWLER
+from pipeline.model.errors import SourceError
+from pipeline.model.records import Observation
+from pipeline.model.terms import CopySource, Failure, Topic
+from pipeline.model.verdict import Verdict
+from pipeline.robots.verdict import judge
 from pipeline.run.journal import Journal
-from pipeline.sources.copies import NOT_REPLAYED, UNAVAILABLE, Capture, Fetched
 from pipeline.store.bodies import read_body, save_body
 from pipeline.store.folder import Store
 
@@ -22,7 +24,7 @@ _TRIES_A_DIGEST = 2
 
 def shows(target: str, verdict: Verdict) -> bool:
     """Whether a copy has the blackout whose start is being searched for."""
-    return CRAWLER in verdict.blackout_agents if target == CRAWLER_START else bool(verdict.blackout)
+    return CRAWLER in verdict.blackout_agents if target == Topic.CRAWLER_START else bool(verdict.blackout)
 
 
 @dataclass
@@ -42,7 +44,7 @@ class Copies:
         sha256 = next((o.sha256 for o in self.logged if o.digest == digest and o.sha256), None)
         return read_body(self.store, sha256) if sha256 else None
 
-    def record(self, source: str, capture: Capture, fetched: Fetched) -> None:
+    def record(self, source: CopySource, capture: Capture, fetched: Fetched) -> None:
         sha256 = None if fetched.failure_reason else save_body(self.store, fetched.body)
         outcome = (fetched.http_status, sha256, fetched.failure_reason)
         observation = Observation(self.domain, capture.at, source, capture.url, *outcome, clock.now(), capture.digest)
@@ -57,7 +59,7 @@ class Witness:
     So a search that resumes takes the same steps as an unbroken one, and reaches the same bracket.
     """
 
-    def __init__(self, copies: Copies, source: str, target: str, fetch: Callable[[Capture], Fetched]) -> None:
+    def __init__(self, copies: Copies, source: CopySource, target: str, fetch: Callable[[Capture], Fetched]) -> None:
         self._copies, self._source, self._target, self._fetch = copies, source, target, fetch
         self._shut: dict[str, bool] = {}
         self._bad_urls: set[str] = set()
@@ -91,13 +93,13 @@ class Witness:
         attempts = self._copies.attempts(capture)
         if attempts and (reason := attempts[-1].failure_reason):
             spent = len(attempts) >= _TRIES_A_CAPTURE or capture.url in self._copies.tried_now
-            if reason != UNAVAILABLE or spent:
+            if reason != Failure.UNAVAILABLE or spent:
                 return Fetched(None, failure_reason=reason)
         body = self._copies.body_with(capture.digest)
         return None if body is None else Fetched(None, body)
 
     def _fetch_anew(self, capture: Capture) -> Fetched:
-        if self._bad_fetches.total() >= _MOST_BAD or self._bad_fetches[UNAVAILABLE] >= _MOST_FAULTS:
+        if self._bad_fetches.total() >= _MOST_BAD or self._bad_fetches[Failure.UNAVAILABLE] >= _MOST_FAULTS:
             raise SourceError(f"{self._source} gave too many bad copies")
         fetched = self._fetch(capture)
         self._copies.record(self._source, capture, fetched)
@@ -107,7 +109,7 @@ class Witness:
 
     def _step_over(self, capture: Capture, reason: str) -> None:
         self._bad_urls.add(capture.url)
-        if reason not in (NOT_REPLAYED, UNAVAILABLE):  # the body itself is bad, so its twins are too
+        if reason not in (Failure.NOT_REPLAYED, Failure.UNAVAILABLE):  # the body itself is bad, so its twins are too
             self._bad_digests[capture.digest] += 1
-        if reason == UNAVAILABLE and len(self._copies.attempts(capture)) < _TRIES_A_CAPTURE:
+        if reason == Failure.UNAVAILABLE and len(self._copies.attempts(capture)) < _TRIES_A_CAPTURE:
             self.postponed.append(capture)

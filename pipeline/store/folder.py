@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from pipeline.errors import StoreError
+from pipeline.model.errors import StoreError
 
 FORMAT = 1
 

@@ -11,19 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.columns import Row, columns, from_arrow, schema, to_arrow
-from pipeline.errors import StoreError
-from pipeline.records import (
-    HISTORY_STAGE,
-    ROBOTS_STAGE,
-    SNAPSHOT_STAGE,
-    CaptureMonth,
-    Observation,
-    RosterEntry,
-    Run,
-    Search,
-    Snapshot,
-)
+from pipeline.model.columns import Row, columns, from_arrow, schema, to_arrow
+from pipeline.model.errors import StoreError
+from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
+from pipeline.model.terms import Stage
 from pipeline.store.folder import Store, parquet_bytes, read_parquet
 
 # In the order of saving: a record that marks work as done must never reach the disk before that work.
@@ -35,7 +26,7 @@ FOLDERS: dict[type, str] = {
     Search: "searches",
     Run: "runs",
 }
-STAGES: dict[str, type] = {ROBOTS_STAGE: Observation, SNAPSHOT_STAGE: Snapshot, HISTORY_STAGE: Search}
+STAGES: dict[str, type] = {Stage.ROBOTS: Observation, Stage.SNAPSHOTS: Snapshot, Stage.DATING: Search}
 _RECORDED = {Observation: "recorded_at", Run: "started_at"}
 _FILES_AT_ONCE = 20
 

@@ -3,22 +3,14 @@
 import contextlib
 import json
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
-from pipeline.errors import StoreError
+from pipeline.model.errors import StoreError
+from pipeline.model.progress import Progress
 from pipeline.store.folder import Store
 
 # A run rewrites the file every second. Asking its lock instead could turn away a run that is just starting.
 _DEAD_AFTER = 10
-
-
-@dataclass(frozen=True)
-class Progress:
-    kind: str  # of run
-    stage: str
-    done: int = 0
-    total: int = 0
-    seconds_left: float | None = None
 
 
 def write_progress(store: Store, progress: Progress | None) -> None:

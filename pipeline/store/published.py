@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.columns import from_arrow, schema, to_arrow
-from pipeline.errors import StoreError
-from pipeline.records import Run
+from pipeline.model.columns import from_arrow, schema, to_arrow
+from pipeline.model.errors import StoreError
+from pipeline.model.records import Run
+from pipeline.model.tables import Change, Outlet, Tables, Version
 from pipeline.store.folder import Store, parquet_bytes, read_parquet, write_durably
-from pipeline.tables import Change, Outlet, Tables, Version
 
 KINDS: dict[str, type] = {
     "outlets": Outlet,

@@ -9,9 +9,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from pipeline import robots
-from pipeline.columns import to_arrow
-from pipeline.errors import StoreError
-from pipeline.robots.verdict import Verdict, judge
+from pipeline.model import agents, verdict
+from pipeline.model.columns import to_arrow
+from pipeline.model.errors import StoreError
+from pipeline.model.verdict import Verdict
+from pipeline.robots.verdict import judge
 from pipeline.store.bodies import read_body
 from pipeline.store.folder import Store, parquet_bytes, read_parquet
 
@@ -21,7 +23,7 @@ _BATCH = 1000
 @cache
 def rules_fingerprint() -> bytes:
     """A hash of the judging code, so that nobody has to remember to raise a version number."""
-    sources = sorted(Path(robots.__file__).parent.glob("*.py"))
+    sources = [*sorted(Path(robots.__file__).parent.glob("*.py")), Path(agents.__file__), Path(verdict.__file__)]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest().encode()
 
 

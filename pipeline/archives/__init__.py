@@ -1,0 +1,1 @@
+"""The Internet Archive's services, with a module for each witness."""

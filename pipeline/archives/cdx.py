@@ -1,0 +1,118 @@
+"""The Wayback Machine's index of captures."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+from urllib.parse import urlencode
+
+from pipeline.archives.archive import Archive
+from pipeline.model.clock import FIRST_DAY
+from pipeline.model.errors import SourceError
+from pipeline.model.terms import ArchiveAccess
+from pipeline.net.client import Reply
+
+URL = "https://web.archive.org/cdx/search/cdx"
+
+_MAX_BYTES = 16 * 1024 * 1024
+_PAGE_ROWS = 20_000
+_MOST_PAGES = 25
+_LISTING_PATIENCE = 4  # most queries take under two seconds, but one was recorded at 25
+_REFUSALS = {
+    "AdministrativeAccessControlException": ArchiveAccess.EXCLUDED,
+    "Blocked Site Error": ArchiveAccess.EXCLUDED,
+    "RobotAccessControlException": ArchiveAccess.ROBOTS_EXCLUDED,
+    "requires authorization": ArchiveAccess.RESTRICTED,
+}
+
+Row = dict[str, str]
+
+
+class Withheld(SourceError):
+    """Wayback will not show these captures. That is an answer, and `access` says which."""
+
+    def __init__(self, access: ArchiveAccess) -> None:
+        super().__init__(f"the Wayback Machine withholds it ({access})")
+        self.access = access
+
+
+def raise_if_withheld(reply: Reply) -> None:
+    if reply.status in (200, 403) and b"has been excluded from the Wayback Machine" in reply.body:
+        raise Withheld(ArchiveAccess.EXCLUDED)
+    if reply.status == 403:
+        said = reply.headers.get("X-Archive-Wayback-Runtime-Error", "") + reply.body.decode("utf-8", "replace")
+        if access := next((access for sign, access in _REFUSALS.items() if sign in said), None):
+            raise Withheld(access)
+
+
+def stamp(moment: datetime) -> str:
+    return f"{moment:%Y%m%d%H%M%S}"
+
+
+def moment_of(timestamp: str) -> datetime | None:
+    """None for the few timestamps with a month or day of 00."""
+    try:
+        return datetime.fromisoformat(f"{timestamp[:8]}T{timestamp[8:]}").replace(tzinfo=UTC)
+    except ValueError:
+        return None
+
+
+def _table(reply: Reply, fields: list[str]) -> tuple[list[Row], str | None]:
+    """The rows and the resume key. Whatever is not a whole table is an error, never "no captures"."""
+    table = reply.json()
+    if table == []:
+        return [], None
+    if not (isinstance(table, list) and all(isinstance(row, list) for row in table)):
+        raise SourceError(f"the Wayback index gave no table ({reply.problem})")
+    key = None
+    if len(table) > 2 and table[-2] == [] and len(table[-1]) == 1:
+        *table, _, (key,) = table
+    header, *rows = table
+    whole = all(len(row) == len(header) and all(isinstance(cell, str) for cell in row) for row in table)
+    if not whole or not set(fields) <= set(header):
+        raise SourceError("the Wayback index gave a table of another shape")
+    return [dict(zip(header, row, strict=True)) for row in rows], key
+
+
+def _query(archive: Archive, query: dict[str, str], patience: float = 1) -> tuple[list[Row], str | None]:
+    reply = archive.get(f"{URL}?{urlencode(query, safe=':,')}", _MAX_BYTES, patience)
+    raise_if_withheld(reply)
+    return _table(reply, query["fl"].split(","))
+
+
+def listing(archive: Archive, url: str, fields: str, terms: dict[str, str]) -> Iterator[Row]:
+    """Every row of a long answer, oldest first. Paging needs `urlkey` among the fields."""
+    query = {"url": url, "output": "json", "fl": f"urlkey,{fields}", **terms}
+    query |= {"limit": str(_PAGE_ROWS), "showResumeKey": "true"}
+    for _ in range(_MOST_PAGES):
+        rows, key = _query(archive, query, _LISTING_PATIENCE)
+        yield from rows
+        if key is None:
+            return
+        query["resumeKey"] = key
+    raise SourceError(f"the Wayback index lists over {_PAGE_ROWS * _MOST_PAGES:,} captures")
+
+
+def _end(archive: Archive, url: str, limit: int, terms: dict[str, str]) -> datetime | None:
+    # No `to` here: with limit=-1 and a filter it has returned a row that was years too old.
+    query = {"url": url, "output": "json", "limit": str(limit), "filter": "statuscode:200", "fl": "timestamp,original"}
+    rows, _ = _query(archive, query | terms)
+    moments = [moment for row in rows if (moment := moment_of(row["timestamp"]))]
+    if rows and not moments:
+        raise SourceError("the Wayback index gave an impossible date")
+    return (max if limit < 0 else min)(moments, default=None)
+
+
+def last_snapshot(archive: Archive, domain: str) -> datetime | None:
+    """The homepage's newest capture since 2020."""
+    return _end(archive, domain, -1, {"from": f"{FIRST_DAY:%Y%m%d}"})
+
+
+def first_and_last(archive: Archive, url: str) -> tuple[datetime | None, datetime | None]:
+    first = _end(archive, url, 1, {})
+    return first, _end(archive, url, -1, {}) if first else None
+
+
+def capture_days(archive: Archive, domain: str, since: date) -> set[date]:
+    """Revisit rows are left out: a news homepage hardly ever repeats itself, but a redirect to it does."""
+    terms = {"from": f"{since:%Y%m%d}", "filter": "statuscode:200", "collapse": "timestamp:8"}
+    moments = (moment_of(row["timestamp"]) for row in listing(archive, domain, "timestamp", terms))
+    return {moment.date() for moment in moments if moment and moment.date() >= since}

@@ -1,0 +1,74 @@
+"""Years of weekly rows, squeezed to the places where something changed.
+
+Every function takes rows sorted by domain and then time, as `in_order` leaves them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pipeline.model.clock import WEEK
+from pipeline.model.columns import plain_values
+
+
+@dataclass(frozen=True, slots=True)
+class Bracket:
+    after: datetime | None  # the last row with another value
+    by: datetime  # the first row of the present, unbroken value
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.after is not None and self.by - self.after <= WEEK
+
+
+def _numbers(column: "pd.Series[Any]") -> np.ndarray:
+    return np.asarray(column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column)
+
+
+def in_order(rows: pd.DataFrame) -> pd.DataFrame:
+    order = np.lexsort((rows["at"].astype("int64").to_numpy(), _numbers(rows["domain"])))
+    return rows.take(order).reset_index(drop=True)
+
+
+def starts(rows: pd.DataFrame, *keys: str) -> np.ndarray:
+    """The position of each row that differs from the one above in its domain or in one of `keys`."""
+    differs = np.arange(len(rows)) == 0
+    for key in ("domain", *keys):
+        values = _numbers(rows[key])
+        differs[1:] |= values[1:] != values[:-1]
+    return np.flatnonzero(differs)
+
+
+def ends(rows: pd.DataFrame, *keys: str) -> np.ndarray:
+    return np.append(starts(rows, *keys)[1:] - 1, len(rows) - 1)[: len(rows)]
+
+
+def values(rows: pd.DataFrame, positions: np.ndarray, *names: str) -> Iterator[tuple[Any, ...]]:
+    """Plain Python values, with None for what is missing."""
+    picked = rows[list(names)].take(positions)
+    return zip(*(plain_values(pa.array(picked[name])) for name in names), strict=True)
+
+
+def latest(rows: pd.DataFrame, *names: str) -> dict[str, tuple[Any, ...]]:
+    return {row[0]: row[1:] for row in values(rows, ends(rows), "domain", *names)}
+
+
+def turns(rows: pd.DataFrame, *keys: str) -> np.ndarray:
+    """Where one of `keys` changes within a domain. A domain's first row is no change."""
+    return np.setdiff1d(starts(rows, *keys), starts(rows), assume_unique=True)
+
+
+def brackets(rows: pd.DataFrame, key: str) -> dict[str, Bracket]:
+    """For each domain, when `key` took the value that it has now."""
+    found = {domain: Bracket(None, at) for domain, at in values(rows, starts(rows), "domain", "at")}
+    changed = turns(rows, key)
+    for (domain, by), (after,) in zip(
+        values(rows, changed, "domain", "at"), values(rows, changed - 1, "at"), strict=True
+    ):
+        found[domain] = Bracket(after, by)
+    return found

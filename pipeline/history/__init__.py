@@ -1,0 +1,1 @@
+"""Which past copy to read next. Pure."""

@@ -1,0 +1,1 @@
+"""Records, tables, closed sets, settings and errors."""

@@ -1,0 +1,24 @@
+"""The time, and the weekly rhythm. Everything is UTC."""
+
+from datetime import UTC, date, datetime, timedelta
+
+WEEK = timedelta(days=7)
+RUN_HOUR = 4
+FIRST_DAY = date(2020, 1, 1)  # of the homepage captures that we ask about
+
+
+def now() -> datetime:
+    """Whole milliseconds, which is what the store keeps."""
+    moment = datetime.now(UTC)
+    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
+def week_start(moment: datetime) -> datetime:
+    """The latest Sunday 04:00 at or before `moment`."""
+    shifted = moment.astimezone(UTC) - timedelta(hours=RUN_HOUR)
+    sunday = shifted - timedelta(days=shifted.isoweekday() % 7)
+    return sunday.replace(hour=RUN_HOUR, minute=0, second=0, microsecond=0)
+
+
+def iso(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S}Z"

@@ -1,0 +1,90 @@
+"""The log: what was seen, and nothing concluded from it. Changing these fields changes the store's format."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Annotated, Self
+
+from pipeline.model.profiles import Profile
+from pipeline.model.terms import ArchiveAccess, CopySource, Failure, RunKind, RunStatus, Topic
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """One row for each robots.txt fetched or attempted."""
+
+    domain: Annotated[str, "The outlet."]
+    at: Annotated[datetime, "When the file was served. For a past copy, when its witness saved it."]
+    source: Annotated[CopySource, "live (our own request), wayback or news_homepages."]
+    url: Annotated[str, "Where it was read, after redirects."]
+    http_status: Annotated[int | None, "Null with no reply, and for a past copy known by its equal digest."]
+    sha256: Annotated[str | None, "SHA-256 of the file's bytes after content decoding. Null if no file was read."]
+    failure_reason: Annotated[Failure | None, "As in outlets. A past copy may also be not_replayed or unavailable."]
+    recorded_at: Annotated[datetime, "When we learned of it, which is what --as-of goes by."]
+    digest: str | None = None  # the witness's own hash of a past copy
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The Wayback index's answer about a homepage. `access` is null if it gave none."""
+
+    domain: str
+    at: datetime
+    access: ArchiveAccess | None
+    last_snapshot_at: datetime | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CaptureMonth:
+    domain: str
+    at: datetime
+    month: date  # its first day
+    days: int  # bit 0 is set if the homepage was captured on the 1st, and so on
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """One attempt at a search of the past. With no error it finished."""
+
+    domain: str
+    at: datetime
+    target: Topic
+    since: datetime | None  # our first probe of the blackout that was dated, so a later one is searched anew
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RosterEntry(Profile):
+    """A source starts to list an outlet, says something new about it, or stops listing it."""
+
+    source: str = ""
+    at: datetime | None = None
+    listed: bool = True
+
+    @classmethod
+    def of(cls, profile: Profile, source: str, at: datetime, listed: bool = True) -> Self:
+        facts = {name: getattr(profile, name) for name in Profile.__dataclass_fields__}
+        return cls(**facts, source=source, at=at, listed=listed)
+
+    @property
+    def profile(self) -> Profile:
+        return Profile(**{name: getattr(self, name) for name in Profile.__dataclass_fields__})
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One row for each run and source."""
+
+    run_id: Annotated[str, "Shared by a run's rows, and kept when it resumes."]
+    source: Annotated[str, "A roster source, or a stage: robots, wayback (last snapshots) or history."]
+    kind: Annotated[RunKind, "weekly, or only for a refresh of chosen outlets."]
+    started_at: Annotated[datetime, "When the run began."]
+    finished_at: Annotated[datetime | None, "Null while it is under way, or after it was killed."] = None
+    status: Annotated[RunStatus, "ok, failed, offline or interrupted. A stage is interrupted until it finishes."] = (
+        RunStatus.INTERRUPTED
+    )
+    attempted: Annotated[int, "Outlets listed, outlets asked about, or searches made."] = 0
+    succeeded: Annotated[int, "Those that gave a file or an answer."] = 0
+    failed: Annotated[int, "Those that did not."] = 0
+    error_msg: Annotated[str | None, "What went wrong."] = None
+    resumable: bool = True  # it has work left that a later start should do

@@ -1,0 +1,104 @@
+"""The closed sets of values. Each value is stored or published as it is written here, so none may change."""
+
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    BLOCKED = "blocked"
+    PARTIAL = "partial"
+    OPEN = "open"
+    UNREACHABLE = "unreachable"
+    UNCHECKED = "unchecked"
+
+
+class Basis(StrEnum):
+    NAMED = "named"
+    WILDCARD = "wildcard"
+    NONE = "none"
+
+
+class Failure(StrEnum):
+    """Why no robots.txt was read."""
+
+    TIMEOUT = "timeout"
+    CONNECTION = "connection"
+    TLS = "tls"
+    NO_ROBOTS_FILE = "no_robots_file"
+    REFUSED = "refused"
+    HTTP_ERROR = "http_error"
+    BAD_REDIRECT = "bad_redirect"
+    TOO_LARGE = "too_large"
+    HTML_PAGE = "html_page"
+    NOT_ROBOTS_TXT = "not_robots_txt"
+    NOT_REPLAYED = "not_replayed"  # a witness cannot show this capture, or showed another in its place
+    UNAVAILABLE = "unavailable"  # a witness had a fault, which may pass
+
+
+class CopySource(StrEnum):
+    """Who saved a copy of robots.txt: we ourselves, or a witness."""
+
+    LIVE = "live"
+    WAYBACK = "wayback"
+    NEWS_HOMEPAGES = "news_homepages"
+
+
+class ArchiveAccess(StrEnum):
+    VISIBLE = "visible"
+    NO_CAPTURES = "no_captures"
+    EXCLUDED = "excluded"
+    ROBOTS_EXCLUDED = "robots_excluded"
+    RESTRICTED = "restricted"
+
+
+class StartMethod(StrEnum):
+    BRACKETED = "bracketed"
+    LAST_SNAPSHOT = "last_snapshot"
+    FIRST_SEEN = "first_seen"
+
+
+class ChangeKind(StrEnum):
+    BEGAN = "blackout_began"
+    LIFTED = "blackout_lifted"
+    STATUS_CHANGED = "status_changed"
+    HIDDEN = "archive_hidden"
+    RESTORED = "archive_restored"
+
+
+class Topic(StrEnum):
+    """What a question to the Archive is about."""
+
+    BLACKOUT_START = "blackout"
+    CRAWLER_START = "crawler"
+    CAPTURE_DAYS = "captures"
+
+
+class RosterSource(StrEnum):
+    OPERATOR = "operator"
+    SITE_LIST = "site_list"
+    OWNERS = "owners"
+    NIEMAN = "nieman"
+    LOCAL_NEWS = "3dlnews2"
+
+
+class Scope(StrEnum):
+    LOCAL = "local"
+    NATIONAL = "national"
+
+
+class Stage(StrEnum):
+    ROSTER = "roster"
+    ROBOTS = "robots"
+    SNAPSHOTS = "wayback"
+    DATING = "history"
+
+
+class RunKind(StrEnum):
+    WEEKLY = "weekly"
+    ONLY = "only"
+
+
+class RunStatus(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    OFFLINE = "offline"
+    INTERRUPTED = "interrupted"

@@ -1,0 +1,22 @@
+"""What one robots.txt asks of the Archive."""
+
+from dataclasses import dataclass, field
+
+from pipeline.model.terms import Basis, Failure, Status
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    robots_status: Status
+    basis: Basis | None = None
+    blackout: bool | None = None
+    blackout_agents: list[str] = field(default_factory=list)
+    nieman_agents: list[str] = field(default_factory=list)
+    agents: dict[str, Status] = field(default_factory=dict)
+    named_agents: list[str] = field(default_factory=list)  # those with a group of their own
+    rule_lines: list[int] = field(default_factory=list)
+    agent_lines: list[int] = field(default_factory=list)
+    exception_lines: list[int] = field(default_factory=list)
+    story_lines: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    failure_reason: Failure | None = None

@@ -1,1 +1,0 @@
-"""What readers get: words, exports, the evidence page, the feed, cards and their routes."""

@@ -1,0 +1,138 @@
+"""The outlets that Nieman Lab's article names by domain. Its markup can change, so no CSS class is relied on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from bs4 import BeautifulSoup, ParserRejectedMarkup
+from bs4.element import NavigableString, Tag
+
+from pipeline.model.addresses import domain_of, outlet_host, read_url
+from pipeline.model.errors import InputError, SourceError
+from pipeline.model.profiles import MAX_OUTLETS, Profile
+from pipeline.roster.platforms import is_platform
+from pipeline.roster.shared_domains import Entry, is_front_page, one_per_domain
+
+URL = (
+    "https://www.niemanlab.org/2026/05/"
+    "more-than-340-local-news-outlets-are-limiting-the-internet-archives-access-to-their-journalism/"
+)
+
+_CHROME_TAGS = {"aside", "footer", "header", "iframe", "nav", "noscript", "script", "style", "svg", "template", "title"}
+_CHROME_ROLES = {"banner", "comment", "complementary", "contentinfo", "dialog", "navigation", "search"}
+_CHROME_IDS = {"comments", "disqus_thread", "footer", "header", "menu", "nav", "respond", "sidebar"}
+# These can sit inside a word. Any other tag ends one.
+_INLINE_TAGS = {"a", "abbr", "b", "cite", "code", "em", "i", "mark", "small", "span", "strong", "u", "wbr"}
+
+# A word with whatever is attached to it, so that no part of an e-mail address, path or agent name passes for a domain.
+_WORD = re.compile(r"(?:https?://)?[\w.@+-]+(?:/[\w.@+%~=/-]*)?")
+_MISSING_SPACE = re.compile(r"(?<!www)\.(?=[A-Z])(?!(?:COM|ORG|NET)\b)|\.{2,}")
+# Only endings that US outlets use, because `robots.txt`, `report.zip` and `main.py` have a domain's shape too.
+_WRITTEN_DOMAIN = re.compile(
+    r"(?:[a-z0-9-]+\.)+(?:com|org|net|news|us|co|tv|fm|edu|info|media|press|nyc|io|ly|site|example)", re.IGNORECASE
+)
+_WAYBACK_PREFIX = re.compile(r"^https?://web\.archive\.org/web/[^/]+/")
+# What an article on this subject, or a challenge page served in its place, names without meaning an outlet.
+_NOT_OUTLETS = {"archive-it.org", "cloudflare.com", "commoncrawl.org", "niemanlab.org", "openai.com", "robotstxt.org"}
+
+
+def parse(body: bytes) -> list[Profile]:
+    page = _page(body)
+    article = _article(page)
+    tables = [table for table in page.find_all("table") if not table.find_parent("table")]
+    parts = [article, *tables] if article else tables
+    addresses = [
+        # Links come first, since they have the host as the outlet spells it.
+        *(link for part in parts for link in _links(part) if read_url(link).path == "/robots.txt"),
+        *(link for table in tables for link in _links(table) if is_front_page(link)),
+        *(domain for part in parts for domain in _written_domains(_text(part))),
+    ]
+    profiles = one_per_domain(Entry(profile, True) for address in addresses if (profile := _profile(address)))
+    if not profiles:
+        raise SourceError("the Nieman Lab page names no outlet by its domain")
+    if len(profiles) > MAX_OUTLETS:
+        raise SourceError(f"the Nieman Lab page names more than {MAX_OUTLETS:,} outlets")
+    return profiles
+
+
+def _page(body: bytes) -> BeautifulSoup:
+    """The page without its navigation, sidebars, footers, comments and scripts."""
+    if b"<" not in body:
+        raise SourceError("the Nieman Lab page is empty or is not HTML")
+    try:
+        page = BeautifulSoup(body.decode("utf-8-sig", "replace"), "html.parser")
+    except ParserRejectedMarkup:
+        raise SourceError("the Nieman Lab page is not readable HTML") from None
+    for tag in page.find_all(_is_chrome):
+        tag.extract()
+    return page
+
+
+def _is_chrome(tag: Tag) -> bool:
+    return tag.name in _CHROME_TAGS or str(tag.get("role")) in _CHROME_ROLES or str(tag.get("id")) in _CHROME_IDS
+
+
+def _article(page: BeautifulSoup) -> Tag | None:
+    """The `<article>` round the element that holds the most paragraph text, or else that element."""
+    # Keyed by id(), because tags compare by their content.
+    holders: dict[int, Tag] = {}
+    lengths: Counter[int] = Counter()
+    for paragraph in page.find_all("p"):
+        if paragraph.parent and not paragraph.find_parent("p"):
+            holders[id(paragraph.parent)] = paragraph.parent
+            lengths[id(paragraph.parent)] += len(paragraph.get_text(strip=True))
+    if not holders:
+        return None
+    holder = holders[lengths.most_common(1)[0][0]]
+    article = holder if holder.name == "article" else holder.find_parent("article") or holder
+    # An article inside an article is a comment or a teaser.
+    for inner in article.find_all("article"):
+        inner.extract()
+    return article
+
+
+def _links(part: Tag) -> Iterator[str]:
+    for anchor in part.find_all("a", href=re.compile(r"^\s*(https?:)?//", re.IGNORECASE)):
+        # A link to Wayback's copy of a file is a link to that file.
+        link = _WAYBACK_PREFIX.sub("", str(anchor["href"]).strip())
+        try:
+            read_url(link)
+        except InputError:
+            continue
+        yield link
+
+
+def _text(part: Tag) -> str:
+    pieces = []
+    for node in part.descendants:
+        if _ends_word(node) or _ends_word(node.previous_sibling):
+            pieces.append(" ")
+        if type(node) is NavigableString:  # its subclasses are comments and declarations
+            pieces.append(str(node))
+    # Soft hyphens and zero-width spaces only mark where a long name may wrap.
+    return re.sub("[\u00ad\u200b]", "", "".join(pieces))
+
+
+def _ends_word(node: object) -> bool:
+    return isinstance(node, Tag) and node.name not in _INLINE_TAGS
+
+
+def _written_domains(text: str) -> Iterator[str]:
+    for word in _WORD.findall(text):
+        if "@" in word:
+            continue
+        # Slashes also join names, as in `Cleveland.com/PennLive.com`, but in a full address they start its path.
+        names = word.split("/")[2:3] if "://" in word else word.split("/")
+        for name in names:
+            for piece in _MISSING_SPACE.split(name):
+                if _WRITTEN_DOMAIN.fullmatch(domain := piece.strip(".-")):
+                    yield domain
+
+
+def _profile(address: str) -> Profile | None:
+    try:
+        host = outlet_host(address)
+    except InputError:
+        return None
+    domain = domain_of(host)
+    return None if domain in _NOT_OUTLETS or is_platform(domain) else Profile(domain, host)

@@ -1,1 +1,0 @@
-"""One module for each outside source. Every request goes through `http.Client`."""

@@ -1,0 +1,112 @@
+"""Changes to the roster: from its sources, and by the operator's hand."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from pipeline.derive.roster import last_listed, merge_roster
+from pipeline.model import clock
+from pipeline.model.errors import InputError, SourceError
+from pipeline.model.profiles import MAX_OUTLETS, Profile
+from pipeline.model.records import RosterEntry
+from pipeline.model.terms import RosterSource
+from pipeline.roster import bundled, owners
+from pipeline.roster.operator_file import Row
+from pipeline.store import log
+from pipeline.store.folder import Store
+from pipeline.upkeep.publishing import publish
+
+
+def _save(store: Store, entries: list[RosterEntry]) -> None:
+    if entries:
+        # Numbered, not named by time: edits must stay in order even if two share a millisecond.
+        number = max((int(path.stem) for path in log.log_files(store, RosterEntry)), default=0) + 1
+        log.write_records(store, RosterEntry, f"{number:09}", entries)
+
+
+def _differences(entries: list[RosterEntry], source: str, profiles: Iterable[Profile]) -> list[RosterEntry]:
+    old, new, at = last_listed(entries, source), {profile.domain: profile for profile in profiles}, clock.now()
+    changed = [RosterEntry.of(profile, source, at) for domain, profile in new.items() if old.get(domain) != profile]
+    return changed + [RosterEntry.of(old[domain], source, at, listed=False) for domain in sorted(old.keys() - new)]
+
+
+def _is_too_long(entries: list[RosterEntry]) -> bool:
+    return len(merge_roster(entries).profiles) > MAX_OUTLETS
+
+
+def set_list(store: Store, source: str, profiles: list[Profile]) -> None:
+    """Makes `profiles` the source's last good list. Only the differences are logged."""
+    with store.writing():
+        entries = log.read_records(store, RosterEntry)
+        differences = _differences(entries, source, profiles)
+        if differences and _is_too_long(entries + differences):
+            raise SourceError(f"it would take the roster past {MAX_OUTLETS:,} outlets")
+        _save(store, differences)
+
+
+def accept_list(store: Store, source: str, profiles: list[Profile]) -> None:
+    """A list that shrank by over half is more likely cut short than true."""
+    last = last_listed(log.read_records(store, RosterEntry), source)
+    had, has = (sum(profile.in_us for profile in group) for group in (last.values(), profiles))
+    if has * 2 < had:
+        raise SourceError(f"it lists {has:,} outlets, under half of the last good list's {had:,}")
+    set_list(store, source, profiles)
+
+
+def _bundled_lists(sources: Collection[str]) -> dict[str, list[Profile]]:
+    return {
+        source: load()
+        for source, load in ((RosterSource.SITE_LIST, bundled.load), (RosterSource.OWNERS, owners.load))
+        if source in sources
+    }
+
+
+def bundled_domains(sources: Collection[str]) -> set[str]:
+    return {profile.domain for profiles in _bundled_lists(sources).values() for profile in profiles if profile.in_us}
+
+
+def seed(store: Store, sources: Collection[str]) -> None:
+    """Gives a new store the bundled lists, so that it has outlets before any request."""
+    store.create()
+    with store.writing():
+        if not log.log_files(store, RosterEntry):
+            lists = _bundled_lists(sources)
+            _save(store, [entry for source in lists for entry in _differences([], source, lists[source])])
+
+
+@dataclass
+class Report:
+    added: list[Row] = field(default_factory=list)
+    known: list[Row] = field(default_factory=list)
+    refused: list[tuple[Row, str]] = field(default_factory=list)
+
+
+def add_outlets(store: Store, rows: list[Row]) -> Report:
+    report, at = Report(), clock.now()
+    with store.writing():
+        roster = merge_roster(log.read_records(store, RosterEntry))
+        new: dict[str, RosterEntry] = {}
+        for row in rows:
+            if row.profile is None:
+                report.refused.append((row, row.problem or "unreadable"))
+            elif row.profile.domain in roster.foreign:
+                report.refused.append((row, "the site list puts it outside the US"))
+            elif row.profile.domain in roster.profiles or row.profile.domain in new:
+                report.known.append(row)
+            else:
+                new[row.profile.domain] = RosterEntry.of(row.profile, RosterSource.OPERATOR, at)
+                report.added.append(row)
+        if len(roster.profiles) + len(new) > MAX_OUTLETS:
+            raise InputError(f"that would take the roster past {MAX_OUTLETS:,} outlets, so nothing was added")
+        _save(store, list(new.values()))
+    publish(store)
+    return report
+
+
+def remove_outlet(store: Store, domain: str) -> None:
+    """It stays off whatever the sources list, until the operator adds it again. Its history is kept."""
+    with store.writing():
+        profile = merge_roster(log.read_records(store, RosterEntry)).profiles.get(domain)
+        if profile is None:
+            raise InputError(f"{domain} is not on the roster")
+        _save(store, [RosterEntry.of(profile, RosterSource.OPERATOR, clock.now(), listed=False)])
+    publish(store)

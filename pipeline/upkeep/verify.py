@@ -1,0 +1,103 @@
+"""Checks a store: every body against its hash, every log file, and every published verdict against its body."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pipeline.model.columns import from_arrow
+from pipeline.model.errors import StoreError
+from pipeline.model.records import Observation, RosterEntry, Run
+from pipeline.model.tables import Outlet
+from pipeline.robots.verdict import judge
+from pipeline.store import log, published
+from pipeline.store.bodies import body_path, read_body, stored_hashes
+from pipeline.store.folder import Store
+from pipeline.store.verdicts import forget_verdicts
+from pipeline.upkeep.publishing import publish
+
+LOG, BODY, TABLE = "log", "body", "table"
+REMEDIES = {
+    LOG: "A log file cannot be rebuilt. Restore it from a backup, and then run `ia-blackout-pulse verify --rebuild`.",
+    BODY: "Restore a body from a backup. If an outlet still serves it, `refresh --only SHA256` mends it.",
+    TABLE: "Tables are derived. Run `ia-blackout-pulse verify --rebuild` to make them again.",
+}
+
+
+@dataclass
+class Findings:
+    problems: list[tuple[str, str]] = field(default_factory=list)  # what is affected, and how
+    log_files: int = 0
+    bodies: int = 0
+    verdicts: int = 0
+
+
+def _check_log(store: Store, findings: Findings) -> set[str]:
+    """Returns the hashes that it names."""
+    named: set[str] = set()
+    for kind in log.FOLDERS:
+        for path in log.log_files(store, kind):
+            findings.log_files += 1
+            try:
+                table = log.read_file(path, kind)
+            except StoreError:
+                findings.problems.append((LOG, f"damaged log file: {path}"))
+            else:
+                named.update(table["sha256"].drop_null().unique().to_pylist() if kind is Observation else ())
+    runs = [*log.read_records(store, Run), *published.read_runs(store)]
+    missing = log.missing_files(store, runs)
+    if any(run.succeeded for run in runs) and not log.log_files(store, RosterEntry):
+        missing.append(log.log_path(store, RosterEntry, "*"))
+    findings.problems += [(LOG, f"missing log file: {path}") for path in missing]
+    return named
+
+
+def _check_bodies(store: Store, named: set[str], findings: Findings) -> None:
+    stored = stored_hashes(store)
+    findings.bodies = len(stored)
+    for sha256 in sorted(named | stored):
+        if read_body(store, sha256) is None:
+            findings.problems.append(
+                (BODY, f"{'damaged' if sha256 in stored else 'missing'} body: {body_path(store, sha256)}")
+            )
+
+
+def _agrees(outlet: Outlet, body: bytes) -> bool:
+    verdict = judge(body)
+    if outlet.blackout is None:  # unknown by now, so it lists no agents
+        return outlet.verdict == replace(verdict, blackout_agents=[])
+    status = outlet.robots_status in (verdict.robots_status, "unreachable")
+    return status and outlet.blackout == verdict.blackout and outlet.verdict == verdict
+
+
+def _check_tables(store: Store, folder: Path | None) -> Findings:
+    findings = Findings()
+    if folder is None:
+        findings.problems.append((TABLE, f"missing tables: {store.path / 'tables'}"))
+        return findings
+    for name, kind in published.KINDS.items():
+        try:
+            table = published.read_table(folder, name)
+        except (FileNotFoundError, StoreError) as error:
+            state = "damaged" if isinstance(error, StoreError) else "missing"
+            findings.problems.append((TABLE, f"{state} table: {folder / name}.parquet"))
+            continue
+        for outlet in from_arrow(Outlet, table) if kind is Outlet else ():
+            if (body := read_body(store, outlet.robots_sha256 or "")) is not None:
+                findings.verdicts += 1
+                if not _agrees(outlet, body):
+                    findings.problems.append((TABLE, f"wrong verdict: {outlet.domain} is not what its file says"))
+    return findings
+
+
+def verify(store: Store) -> Findings:
+    """It writes nothing, so it can check a read-only backup."""
+    folder = published.current_folder(store)
+    findings = _check_tables(store, folder)
+    while (newer := published.current_folder(store)) != folder:  # a run replaced them halfway through
+        findings = _check_tables(store, folder := newer)
+    _check_bodies(store, _check_log(store, findings), findings)
+    return findings
+
+
+def rebuild(store: Store) -> None:
+    forget_verdicts(store)
+    publish(store)

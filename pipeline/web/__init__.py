@@ -1,0 +1,1 @@
+"""The server and its routes: evidence pages, exports, the feed and cards."""

@@ -1,0 +1,44 @@
+"""The capture strip: a bar for each month since 2020, with the blackout's bracket drawn across it."""
+
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+
+from markupsafe import Markup
+
+from pipeline.derive.archive import month_at, month_number
+from pipeline.model.tables import Outlet
+
+
+@dataclass(frozen=True)
+class Strip:
+    bars: Markup
+    years: list[tuple[int, float]]  # with their distance from the left, in percent
+    bracket: tuple[float, float] | None  # left and width, in percent
+    days: int
+    days_since: int  # in the whole months after the blackout is known to have begun
+
+
+@cache
+def _bar(month: int, days: int) -> str:
+    return f'<b title="{month_at(month):%b %Y}: {days} of its days" style="height:{days * 100 // 31}%"></b>'
+
+
+def _months_in(moment: datetime) -> float:
+    return month_number(moment) + (moment.day - 1) / monthrange(moment.year, moment.month)[1]
+
+
+def strip_of(outlet: Outlet) -> Strip | None:
+    months = len(outlet.capture_days)
+    if not months or outlet.blackout_by is None:
+        return None
+    by = min(_months_in(outlet.blackout_by), months) / months * 100
+    after = max(_months_in(outlet.blackout_after), 0) / months * 100 if outlet.blackout_after else 0
+    return Strip(
+        bars=Markup("".join(map(_bar, range(months), outlet.capture_days))),
+        years=[(month_at(month).year, round(month / months * 100, 2)) for month in range(0, months, 12)],
+        bracket=(round(min(after, by), 2), round(max(by - after, 0), 2)) if by > 0 else None,
+        days=sum(outlet.capture_days),
+        days_since=sum(outlet.capture_days[max(month_number(outlet.blackout_by) + 1, 0) :]),
+    )

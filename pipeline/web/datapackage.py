@@ -1,0 +1,72 @@
+"""The tables' description, as a Frictionless data package."""
+
+from datetime import datetime
+from typing import Any, get_origin
+
+from pipeline.model import clock
+from pipeline.model.columns import Column, public_columns
+from pipeline.model.tables import EXPORTED
+from pipeline.roster import local_news, nieman
+from pipeline.web.exports import LICENSE, LIST_SEPARATOR, NOTICE
+from pipeline.web.view import View
+from pipeline.wording import labels
+
+_TYPES = {int: "integer", bool: "boolean", datetime: "datetime"}
+_KEYS = {"outlets": ["domain"], "runs": ["run_id", "source"]}
+_SOURCES = {
+    "News Homepages, by Ben Welsh": "https://github.com/palewire/news-homepages",
+    "Nieman Lab, 20 May 2026": nieman.URL,
+    "3DLNews2, by the NEWS Lab at William & Mary": local_news.URL,
+    "The Internet Archive’s Wayback Machine": "https://web.archive.org/",
+}
+
+
+def type_name(column: Column) -> str:
+    return "list" if get_origin(column.kind) is list else _TYPES.get(column.kind, "string")
+
+
+def column_table(kind: type) -> str:
+    """As Markdown, for the Data page and the docs."""
+    rows = [f"| `{column.name}` | {type_name(column)} | {column.description} |" for column in public_columns(kind)]
+    return "\n".join([str(kind.__doc__), "", "| Column | Type | Meaning |", "|---|---|---|", *rows])
+
+
+def _field(column: Column) -> dict[str, str | None]:
+    if type_name(column) == "list":
+        return {
+            "name": column.name,
+            "type": "string",
+            "description": f"{column.description} Joined by {LIST_SEPARATOR}.",
+        }
+    return {"name": column.name, "type": type_name(column), "description": column.description}
+
+
+def _resource(name: str, kind: type, base: str, fictional: bool) -> dict[str, Any]:
+    fields = [_field(column) for column in public_columns(kind)]
+    fields += [{"name": NOTICE, "type": "string", "description": "Says that the row is fictional."}] * fictional
+    return {
+        "name": name,
+        "description": kind.__doc__,
+        "path": f"{base}/api/{name}.csv",
+        "format": "csv",
+        "mediatype": "text/csv",
+        "encoding": "utf-8",
+        "dialect": {"delimiter": ","},
+        "schema": {"fields": fields} | ({"primaryKey": _KEYS[name]} if name in _KEYS else {}),
+    }
+
+
+def datapackage(view: View, base: str) -> dict[str, Any]:
+    about = (
+        "Which US news outlets ask the Internet Archive to stay out. The roster’s facts keep their sources’ credits."
+    )
+    return {
+        "name": "ia-blackout-pulse",
+        "title": "IA Blackout Pulse",
+        "description": labels.FICTIONAL if view.fictional else about,
+        "homepage": base,
+        "created": clock.iso(view.tables.generated_at),
+        "licenses": [{"name": LICENSE, "path": "https://creativecommons.org/publicdomain/zero/1.0/"}],
+        "sources": [{"title": title, "path": path} for title, path in _SOURCES.items() if not view.fictional],
+        "resources": [_resource(name, kind, base, view.fictional) for name, kind in EXPORTED.items()],
+    }

@@ -1,0 +1,47 @@
+"""The templates. Whatever they are given is escaped, and stripped of control characters."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from pipeline.model import clock
+from pipeline.model.text import printable
+from pipeline.web.lines import MOST_LINES
+from pipeline.wording import labels, sentences
+
+_FOLDER = Path(__file__).parent / "templates"
+
+
+def _safe(value: Any) -> Any:
+    return printable(value) if type(value) is str and not value.isprintable() else value
+
+
+_templates = Environment(
+    loader=FileSystemLoader(_FOLDER),
+    autoescape=True,
+    finalize=_safe,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(labels=labels, sentences=sentences, most_lines=MOST_LINES)
+_templates.filters.update(day=labels.day, minute=labels.minute, iso=clock.iso)
+
+
+def render(template: str, **values: Any) -> Markup:
+    return Markup(_templates.get_template(template).render(values))
+
+
+def part(name: str, *values: Any) -> Markup:
+    """One of the macros in parts.html."""
+    return Markup(getattr(_templates.get_template("parts.html").module, name)(*values))
+
+
+@cache
+def stylesheet() -> Markup:
+    colours = "".join(f".pulse .is-{status}{{--status:{colour}}}" for status, colour in labels.COLOURS.items())
+    return Markup((_FOLDER / "pulse.css").read_text("utf-8") + colours)

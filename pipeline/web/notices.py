@@ -1,0 +1,74 @@
+"""What a reader must know about the state of the data before citing it. No outside text goes into these."""
+
+from pipeline.derive.weeks import latest_weekly
+from pipeline.model.progress import Progress
+from pipeline.model.records import Run
+from pipeline.model.terms import RosterSource, RunKind, RunStatus, Stage
+from pipeline.web.view import View
+from pipeline.wording import labels
+
+_DEMO = "To see every page filled now, run `ia-blackout-pulse demo`."
+_LISTS = {
+    RosterSource.SITE_LIST: "News Homepages’ site list",
+    RosterSource.NIEMAN: "outlets named by Nieman Lab",
+    RosterSource.OWNERS: "papers of large chains",
+    RosterSource.LOCAL_NEWS: "3DLNews2",
+    RosterSource.OPERATOR: "the operator’s additions",
+}
+
+
+def _latest_check(view: View) -> Run | None:
+    rows = view.remember("latest weekly", lambda: latest_weekly(view.tables.runs))
+    return next((row for row in rows if row.source == Stage.ROBOTS), None)
+
+
+def is_incomplete(view: View) -> bool:
+    """No weekly run has yet been through the whole roster."""
+    return view.last_good_run is None
+
+
+def _under_way(view: View, progress: Progress) -> str:
+    if progress.stage in (Stage.SNAPSHOTS, Stage.DATING):
+        return "This week’s verdicts are in. Snapshots and dates are still being gathered, and may change."
+    if is_incomplete(view):
+        return f"**The first run is under way, so counts are incomplete.** Pages fill as it goes. {_DEMO}"
+    return "This week’s run is under way. Outlets that it has not reached show their last verdict."
+
+
+def _at_rest(view: View, scheduled: bool) -> str | None:
+    check = _latest_check(view)
+    then = "It is tried again within the hour." if scheduled else "`ia-blackout-pulse refresh` goes on with it."
+    if check is None:
+        start = "The first run is about to start." if scheduled else "Start one with `ia-blackout-pulse refresh`."
+        return f"**No weekly run has been made yet, so this is only the roster.** {start} {_DEMO}"
+    if check.status == RunStatus.OK:
+        return None
+    why = {RunStatus.OFFLINE: "found no network", RunStatus.FAILED: "failed"}.get(check.status, "was interrupted")
+    effect = f"Counts are incomplete. {_DEMO}" if is_incomplete(view) else "Outlets it did not reach stay as they were."
+    return f"**The run of {labels.day(check.started_at)} {why}.** {then} {effect}"
+
+
+def notices(view: View, progress: Progress | None, scheduled: bool) -> list[str]:
+    said = [
+        f"**{labels.FICTIONAL}**" if view.fictional else None,
+        *view.warnings,
+        _under_way(view, progress) if progress and progress.kind == RunKind.WEEKLY else _at_rest(view, scheduled),
+    ]
+    return [notice for notice in said if notice]
+
+
+def citation(view: View, base: str) -> str | None:
+    """The headline with its sample, so that it cannot be taken for a count of all US news."""
+    counts = view.counts()
+    if not counts.read:
+        return None
+    sources = {source for outlet in view.outlets for source in outlet.listed_by}
+    drawn_from = ", ".join(name for source, name in _LISTS.items() if source in sources)
+    sample = (
+        f"The sample is a roster of {labels.count(counts.outlets, 'US news outlet')} and is not representative. "
+        f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
+    )
+    warning = labels.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None
+    return " ".join(
+        filter(None, (warning, counts.headline, counts.caveats, sample, f"Source: ia-blackout-pulse, {base}"))
+    )

@@ -1,0 +1,289 @@
+"""The search of the past inside a run."""
+
+import hashlib
+from datetime import timedelta
+
+import pytest
+
+from pipeline.model import clock
+from pipeline.model.records import Observation
+from pipeline.model.terms import CopySource, Stage
+from pipeline.store import log
+from pipeline.store.bodies import read_body
+from pipeline.upkeep.publishing import derive_from
+from tests.fakeweb import BLOCKED, GENERAL, OLD_NAME_ONLY, OPEN, STORIES, Answer, Raw, utc
+
+DOMAIN, HANDLE = "herald.example", "herald"
+JAN, FEB, MAR, APR, MAY, JUN = (utc(f"2025-{month:02}-01") for month in range(1, 7))
+DAY = timedelta(days=1)
+
+
+@pytest.fixture(autouse=True)
+def in_blackout(web, monkeypatch):
+    """The clock stands at a Monday, so that no test meets the turn of a week or a month by chance."""
+    real = clock.now
+    shift = utc("2026-03-02T12:00") - real()
+    monkeypatch.setattr(clock, "now", lambda: real() + shift)
+    web.robots[DOMAIN] = BLOCKED
+
+
+def bracket(pulse):
+    outlet = pulse.outlet(DOMAIN)
+    return outlet.blackout_after, outlet.blackout_by
+
+
+def next_week(pulse):
+    pulse.skip(days=7)
+    pulse.web.seen.clear()
+    return pulse.refresh()
+
+
+def history_row(outcome):
+    return next(row for row in outcome.rows if row.source == Stage.DATING)
+
+
+def is_listing(request):
+    return request.query.get("url", "").endswith("/robots.txt")
+
+
+def replays(web):
+    return [request.target[5:13] for request in web.seen if request.target.startswith("/web/")]
+
+
+def asked_of_second_witness(web):
+    return [request.target for request in web.seen if request.host == "archive.org"]
+
+
+def searched(web):
+    return any(map(is_listing, web.seen)) or bool(replays(web) or asked_of_second_witness(web))
+
+
+def capture_questions(web):
+    return [request.query["from"] for request in web.seen if "collapse" in request.query]
+
+
+def test_block_lift_and_block_again(web, pulse):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, BLOCKED), (MAR, GENERAL), (APR, STORIES), (MAY, BLOCKED)]
+    pulse.refresh()
+    outlet = pulse.outlet(DOMAIN)
+    assert bracket(pulse) == (MAR, APR)
+    assert (outlet.blackout_start, outlet.blackout_start_method, outlet.search_pending) == (APR, "bracketed", False)
+    assert pulse.tables.changes == []
+
+
+def test_the_crawler_is_dated_apart_from_the_old_name(web, pulse):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, OLD_NAME_ONLY), (MAR, OLD_NAME_ONLY), (APR, BLOCKED), (MAY, BLOCKED)]
+    pulse.refresh()
+    outlet = pulse.outlet(DOMAIN)
+    assert bracket(pulse) == (JAN, FEB)
+    assert (outlet.crawler_blocked_after, outlet.crawler_blocked_by) == (MAR, APR)
+    assert len(replays(web)) == 3
+    listings = [request.target for request in web.seen if is_listing(request)]
+    assert len(set(listings)) == len(listings)
+
+
+def test_a_crawler_shut_out_later_is_dated_then(web, pulse):
+    web.robots[DOMAIN], web.past[DOMAIN] = OLD_NAME_ONLY, [(JAN, OPEN), (FEB, OLD_NAME_ONLY)]
+    pulse.refresh()
+    before = pulse.outlet(DOMAIN)
+    web.robots[DOMAIN] = BLOCKED
+    web.past[DOMAIN].append((utc("2026-03-05"), BLOCKED))
+    next_week(pulse)
+    after = pulse.outlet(DOMAIN)
+    assert before.crawler_blocked_by is None
+    assert (after.crawler_blocked_after, after.crawler_blocked_by) == (before.checked_at, utc("2026-03-05"))
+    assert bracket(pulse) == (JAN, FEB)
+
+
+def test_both_ends_are_stored_as_evidence(web, pulse):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, OPEN), (MAR, BLOCKED), (APR, BLOCKED)]
+    pulse.refresh()
+    copies = {row.at: row for row in log.read_records(pulse.store, Observation) if row.source != CopySource.LIVE}
+    for at, body in ((FEB, OPEN), (MAR, BLOCKED)):
+        assert copies[at].url == f"https://web.archive.org/web/{at:%Y%m%d}000000id_/https://{DOMAIN}/robots.txt"
+        assert (copies[at].source, copies[at].sha256) == ("wayback", hashlib.sha256(body).hexdigest())
+        assert read_body(pulse.store, copies[at].sha256) == body
+    versions = pulse.tables.versions.to_pylist()
+    assert [(v["first_at"], v["blackout"]) for v in versions] == [(FEB, False), (MAR, True)]
+
+
+def test_bad_copies_are_never_an_end(web, pulse):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, b"<html>Checking your browser</html>"), (MAR, GENERAL), (APR, BLOCKED)]
+    other_date = Answer(GENERAL, headers={"Memento-Datetime": "Sun, 01 Dec 2024 00:00:00 GMT"})
+    web.intercept = lambda request: other_date if request.target.startswith("/web/202503") else None
+    pulse.refresh()
+    assert bracket(pulse) == (JAN, APR)
+
+
+def test_redirects_replayed_in_a_files_place_do_not_discredit_its_twins(web, pulse):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, BLOCKED), (MAR, BLOCKED), (APR, BLOCKED)]
+    redirects = {
+        "/web/202503": Answer(status=301, headers={"Memento-Datetime": "Sat, 01 Mar 2025 00:00:00 GMT"}),
+        "/web/202504": Answer(status=301, headers={"Memento-Datetime": "Tue, 01 Apr 2025 00:00:00 GMT"}),
+    }
+    web.intercept = lambda request: redirects.get(request.target[:11])
+    pulse.refresh()
+    assert bracket(pulse) == (JAN, FEB)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [Answer(b"Blocked Site Error", 403), Answer(b"requires authorization", 403), Answer(status=503), Raw(), b"[]"],
+    ids=["excluded", "restricted", "failing", "silent", "no captures"],
+)
+def test_the_second_witness_stands_in_for_wayback(web, pulse, answer):
+    web.items[HANDLE] = [(JAN, OPEN), (FEB, OPEN), (FEB + DAY, b"404: No file found"), (FEB + 2 * DAY, BLOCKED)]
+    web.intercept = lambda request: answer if is_listing(request) else None
+    pulse.refresh()
+    assert bracket(pulse) == (FEB, FEB + 2 * DAY)
+    assert not pulse.outlet(DOMAIN).search_pending
+    assert [version["first_source"] for version in pulse.tables.versions.to_pylist()] == ["news_homepages"] * 2
+
+
+def test_the_narrowest_bracket_may_take_an_end_from_each_witness(web, pulse):
+    web.past[DOMAIN] = [(FEB, OPEN), (APR, BLOCKED)]
+    web.items[HANDLE] = [(JAN, OPEN), (MAR, OPEN), (MAY, BLOCKED)]
+    pulse.refresh()
+    assert bracket(pulse) == (MAR, APR)
+
+
+@pytest.mark.parametrize(("gap", "asked"), [(7 * DAY, False), (7 * DAY + timedelta(seconds=1), True)])
+def test_the_second_witness_is_asked_about_a_gap_of_over_a_week(web, pulse, gap, asked):
+    web.past[DOMAIN] = [(FEB, OPEN), (FEB + gap, BLOCKED)]
+    pulse.refresh()
+    assert bool(asked_of_second_witness(web)) == asked
+
+
+@pytest.mark.parametrize("past", [[(JAN, OPEN), (MAR, BLOCKED)], []], ids=["dated", "nothing to find"])
+def test_a_finished_search_is_not_repeated(web, pulse, past):
+    web.past[DOMAIN] = past
+    pulse.refresh()
+    first = bracket(pulse)
+    assert searched(web)
+    next_week(pulse)
+    assert not searched(web)
+    assert bracket(pulse) == first
+
+
+def test_an_outlet_without_a_blackout_is_not_searched(web, pulse):
+    web.robots[DOMAIN] = GENERAL
+    pulse.refresh()
+    assert len(web.at_archive()) == 1
+
+
+@pytest.mark.parametrize("fault", [Answer(status=503), Raw()], ids=["error", "no reply"])
+def test_a_failed_search_resumes_without_fetching_a_copy_twice(web, pulse, fault):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, GENERAL), (MAR, STORIES), (APR, BLOCKED)]
+    web.intercept = lambda request: fault if request.target.startswith("/web/202503") else None
+    row = history_row(pulse.refresh())
+    read = set(replays(web)) - {"20250301"}
+    assert row.failed and "the next run goes on" in row.error_msg
+    assert pulse.outlet(DOMAIN).search_pending
+    web.intercept = lambda _: None
+    assert history_row(next_week(pulse)).error_msg is None
+    assert bracket(pulse) == (FEB, MAR)
+    assert read and not read & set(replays(web))
+
+
+@pytest.mark.parametrize("answer", [Answer(status=503), Answer(b"requires authorization", 403)], ids=["503", "403"])
+def test_a_list_that_was_not_given_is_asked_for_again(web, pulse, answer):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, BLOCKED)]
+    web.intercept = lambda request: answer if is_listing(request) else None
+    pulse.refresh()
+    assert pulse.outlet(DOMAIN).search_pending
+    web.intercept = lambda _: None
+    next_week(pulse)
+    assert bracket(pulse) == (JAN, FEB)
+
+
+def test_a_new_blackout_after_a_lift_is_searched_anew(web, pulse):
+    web.past[DOMAIN] = [(JAN, OPEN), (FEB, BLOCKED)]
+    pulse.refresh()
+    web.robots[DOMAIN] = OPEN
+    next_week(pulse)
+    assert bracket(pulse) == (None, None)
+    web.robots[DOMAIN] = BLOCKED
+    web.past[DOMAIN] += [(utc("2026-03-11"), OPEN), (utc("2026-03-12"), BLOCKED)]
+    next_week(pulse)
+    assert bracket(pulse) == (utc("2026-03-11"), utc("2026-03-12"))
+    assert [change.kind for change in pulse.tables.changes] == ["blackout_lifted", "blackout_began"]
+
+
+def test_capture_days_are_asked_only_for_what_is_new(web, pulse):
+    web.homepages[DOMAIN] = [utc(day) for day in ("2020-01-31", "2026-02-01", "2026-02-01T09:00", "2026-02-20")]
+    pulse.refresh()
+    assert capture_questions(web) == ["20200101"]
+    web.homepages[DOMAIN] += [utc("2026-02-27"), utc("2026-03-04")]
+    next_week(pulse)
+    assert capture_questions(web) == ["20260220"]
+    assert pulse.outlet(DOMAIN).capture_days == [1, *[0] * 72, 3, 1]
+
+
+def test_capture_days_that_were_not_given_are_unknown_and_not_zero(web, pulse):
+    web.intercept = lambda request: Answer(status=503) if "collapse" in request.query else None
+    pulse.refresh()
+    assert pulse.outlet(DOMAIN).capture_days == []
+    web.intercept = lambda _: None
+    next_week(pulse)
+    assert capture_questions(web) == ["20200101"]
+    assert pulse.outlet(DOMAIN).capture_days == [0] * 75
+
+
+def test_the_search_gives_way_to_a_new_week(web, pulse):
+    def new_week(request):
+        if is_listing(request):
+            web.intercept = lambda _: None
+            pulse.skip(days=7)
+            return web.hang
+        return None
+
+    web.past[DOMAIN], web.intercept = [(JAN, OPEN), (FEB, BLOCKED)], new_week
+    first = {row.source: row for row in pulse.refresh().rows}
+    assert (first[Stage.ROBOTS].status, first[Stage.DATING].status) == ("ok", "interrupted")
+    assert pulse.outlet(DOMAIN).blackout
+    assert history_row(pulse.refresh()).run_id != first[Stage.DATING].run_id
+    assert bracket(pulse) == (JAN, FEB)
+
+
+def test_hidden_then_restored(web, pulse):
+    web.homepages[DOMAIN] = [JUN]
+    pulse.refresh()
+    web.excluded.add(DOMAIN)
+    next_week(pulse)
+    hidden = pulse.outlet(DOMAIN)
+    assert (hidden.archive_access, hidden.last_snapshot_at, capture_questions(web)) == ("excluded", JUN, [])
+    web.excluded.clear()
+    next_week(pulse)
+    assert pulse.outlet(DOMAIN).archive_access == "visible"
+    assert [(change.kind, change.before, change.after) for change in pulse.tables.changes] == [
+        ("archive_hidden", "visible", "excluded"),
+        ("archive_restored", "excluded", "visible"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kept", "ends"),
+    [([], (JAN, MAR)), ([(FEB, OPEN), (FEB + DAY, BLOCKED)], (FEB, FEB + DAY))],
+    ids=["wide", "narrow"],
+)
+def test_restored_captures_are_searched_once_if_a_gap_is_left(web, pulse, kept, ends):
+    web.past[DOMAIN], web.items[HANDLE], web.homepages[DOMAIN] = [(JAN, OPEN), (MAR, BLOCKED)], kept, [JUN]
+    web.excluded.add(DOMAIN)
+    pulse.refresh()
+    assert not pulse.outlet(DOMAIN).search_pending
+    web.excluded.clear()
+    next_week(pulse)
+    assert (bracket(pulse), searched(web)) == (ends, not kept)
+    assert not pulse.outlet(DOMAIN).search_pending
+
+
+def test_a_figure_as_of_a_day_ignores_old_copies_found_since(web, pulse):
+    web.intercept = lambda request: Answer(status=503) if request.host.endswith("archive.org") else None
+    pulse.refresh()
+    then, until = pulse.tables, clock.now() + DAY
+    web.past[DOMAIN], web.homepages[DOMAIN], web.intercept = [(JAN, OPEN), (FEB, BLOCKED)], [JUN], lambda _: None
+    web.robots["courier.example"] = OPEN
+    next_week(pulse)
+    again = derive_from(pulse.store, until)[0]
+    assert (bracket(pulse), len(pulse.tables.outlets)) == ((JAN, FEB), 2)
+    assert (again.outlets, again.runs, again.versions) == (then.outlets, then.runs, then.versions)

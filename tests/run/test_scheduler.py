@@ -1,0 +1,151 @@
+"""When the server's own thread starts a run."""
+
+import datetime
+import logging
+import time
+from datetime import UTC, timedelta
+from types import SimpleNamespace
+
+import pytest
+import schedule
+
+from pipeline.model import clock
+from pipeline.model.errors import StoreError
+from pipeline.model.records import Run
+from pipeline.model.settings import load_settings
+from pipeline.run.scheduler import Scheduler
+from pipeline.store import log
+from pipeline.upkeep.publishing import publish
+from tests.fakeweb import OPEN, utc, wait_for
+
+HERALD = "herald.example"
+SUNDAY = utc("2026-11-01T04:00")  # US clocks go back a few hours later
+HOUR, SECOND = timedelta(hours=1), timedelta(seconds=1)
+
+
+@pytest.fixture
+def wall(monkeypatch):
+    """A clock that stands still at `now`, for our code and for the schedule library."""
+    wall = SimpleNamespace(now=SUNDAY - timedelta(days=3))
+
+    class Still(datetime.datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return cls.fromtimestamp(wall.now.timestamp(), tz)
+
+    monkeypatch.setattr(schedule, "datetime", SimpleNamespace(**vars(datetime) | {"datetime": Still}))
+    monkeypatch.setattr(clock, "now", lambda: wall.now)
+    return wall
+
+
+@pytest.fixture
+def zone(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", request.param)
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.fixture
+def start(web, pulse):
+    """Makes a scheduler. The test turns it with `tick`, or starts its thread."""
+    web.robots[HERALD] = OPEN
+    pulse.enrol()
+    return lambda: Scheduler(pulse.store, load_settings())
+
+
+def log_finished_run(store, at):
+    run_id = log.new_id(at)
+    log.write_records(store, Run, run_id, [Run(run_id, "robots", "weekly", at, at, "ok", resumable=False)])
+
+
+# Written as POSIX rules, which need no zone files: New York, Kathmandu, Kiritimati and Honolulu.
+@pytest.mark.parametrize("zone", ["EST5EDT,M3.2.0,M11.1.0", "NPT-5:45", "LINT-14", "HST10"], indirect=True)
+def test_it_runs_on_sunday_at_four_utc_in_any_time_zone(web, pulse, wall, zone, start):
+    log_finished_run(pulse.store, wall.now)
+    scheduler = start()
+    for wall.now in (SUNDAY - 24 * HOUR, SUNDAY - HOUR, SUNDAY - SECOND):
+        scheduler.tick()
+    assert web.seen == []
+    wall.now = SUNDAY
+    scheduler.tick()
+    assert web.probes() == [HERALD]
+    for wall.now in (SUNDAY + 2 * HOUR, SUNDAY + timedelta(days=7) - SECOND):
+        scheduler.tick()
+    assert web.probes() == [HERALD]
+
+
+@pytest.mark.parametrize(("last_run", "probes"), [(None, 1), (SUNDAY - SECOND, 1), (SUNDAY, 0)])
+def test_at_start_up_it_runs_only_when_overdue(web, pulse, wall, start, last_run, probes):
+    wall.now = SUNDAY + HOUR
+    if last_run:
+        log_finished_run(pulse.store, last_run)
+    start().tick()
+    assert len(web.probes()) == probes
+
+
+def test_a_refresh_of_chosen_outlets_is_not_the_weekly_run(web, pulse, wall, start):
+    pulse.refresh(HERALD)
+    start().tick()
+    assert web.probes() == [HERALD] * 2
+
+
+def test_it_tries_again_an_hour_after_an_offline_run(web, pulse, wall, start):
+    web.offline = True
+    scheduler, began = start(), wall.now
+    scheduler.tick()
+    assert scheduler.retry_at.astimezone(UTC) == began + HOUR
+
+    web.offline = False
+    wall.now = began + HOUR - SECOND
+    scheduler.tick()
+    assert web.seen == []
+    wall.now = began + HOUR
+    scheduler.tick()
+    assert {(row.started_at, row.status) for row in pulse.tables.runs} == {(began, "ok")}
+
+
+@pytest.mark.parametrize("error", [StoreError("the disk is full"), MemoryError(), KeyError("a bug")], ids=repr)
+def test_it_outlives_any_error(web, wall, start, monkeypatch, caplog, error):
+    def fail(*_):
+        raise error
+
+    scheduler = start()
+    with monkeypatch.context() as patch:
+        patch.setattr("pipeline.run.overseer.publish", fail)
+        scheduler.tick()
+    assert "The next try is in an hour" in caplog.text
+    wall.now += HOUR
+    scheduler.tick()
+    assert web.probes() == [HERALD]
+
+
+def test_it_publishes_a_finished_run_that_could_not_be_published(web, pulse, wall, start, monkeypatch):
+    def fail_at_the_end(store):
+        if not any(row.resumable for row in log.read_records(store, Run)):
+            raise StoreError("the disk is full")
+        return publish(store)
+
+    scheduler = start()
+    with monkeypatch.context() as patch:
+        patch.setattr("pipeline.run.overseer.publish", fail_at_the_end)
+        scheduler.tick()
+    wall.now += HOUR
+    scheduler.tick()
+    assert ({row.status for row in pulse.tables.runs}, web.probes()) == ({"ok"}, [HERALD])
+
+
+def test_its_thread_says_what_it_starts_and_stops_despite_a_hung_request(web, pulse, start, monkeypatch, caplog):
+    monkeypatch.setenv("PULSE_TIMEOUT", "120")
+    caplog.set_level(logging.INFO, "pipeline")
+    web.robots[HERALD] = web.hang
+    scheduler = start()
+    scheduler.start()
+    try:
+        wait_for(web.probes)
+    finally:
+        scheduler.stop()
+    wait_for(lambda: not scheduler.is_alive())
+    assert "PULSE_SCHEDULER=false" in caplog.text
+    assert {row.status for row in pulse.tables.runs if row.source == "robots"} == {"interrupted"}

@@ -1,0 +1,46 @@
+"""No sentence may claim more than the file says."""
+
+import pytest
+
+from pipeline.figures.counts import Counts
+from pipeline.robots.verdict import judge
+from pipeline.wording import sentences
+from tests.fakeweb import BLOCKED, GENERAL, OLD_NAME_ONLY, OPEN, STORIES
+
+EVERYONE = b"User-agent: *\nDisallow: /\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (EVERYONE, "asks every crawler it does not name"),
+        (BLOCKED + b"Allow: /about\n", "the whole site, with exceptions"),
+        (OLD_NAME_ONLY + STORIES, "ia_archiver is shut out of the whole site, and archive.org_bot only of stories"),
+        (b"User-agent: Archive-It\nDisallow: /\n", "two main agents to stay out. It does restrict archive-it"),
+        (EVERYONE + b"User-agent: ia_archiver\nAllow: /\n", "every crawler it does not name"),
+        (b"User-agent: ia_archiver\nDisallow: /ads/\n", "some paths, but not out of the story addresses"),
+    ],
+)
+def test_a_file(body, expected):
+    assert expected in " ".join(sentences.describe(judge(body)))
+
+
+def test_changes_say_how_far_they_go(pulse, web):
+    later = {"a.example": STORIES, "b.example": OLD_NAME_ONLY, "c.example": EVERYONE, "d.example": GENERAL}
+    for files in (dict.fromkeys(later, OPEN), later):
+        web.robots = files
+        pulse.refresh(*later)
+    assert {change.domain: sentences.what_changed(change) for change in pulse.tables.changes} == {
+        "a.example": "began asking the Internet Archive (archive.org_bot only) to stay out of its stories",
+        "b.example": "began asking the Internet Archive (ia_archiver only) to stay out",
+        "c.example": "began asking every crawler it does not name, the Archive’s included, to stay out",
+        "d.example": "went from open to partial (general rules only)",
+    }
+
+
+def test_checking_one_outlet_again_does_not_make_the_rest_look_newer(pulse, web):
+    first, _ = web.add_outlets(2)
+    pulse.refresh()
+    pulse.skip(days=3)
+    pulse.refresh(first)
+    assert "as of checks from" in Counts.of(pulse.tables.outlets).headline
