@@ -1,0 +1,77 @@
+"""The routes that give data: the tables, the stored files, and the server's health."""
+
+from dataclasses import asdict
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from pipeline.figures.filters import Filters
+from pipeline.model import clock
+from pipeline.model.errors import StoreError
+from pipeline.model.tables import EXPORTED, Outlet
+from pipeline.web import exports, routing, server
+from pipeline.web.datapackage import datapackage
+from pipeline.web.routing import NotFound, base_url, json_reply, outlet_named, route, until_republished
+from pipeline.web.view import View
+
+
+def healthz(_request: Request) -> Response:
+    """200 for as long as the server answers. A monitor reads `stale`."""
+    try:
+        health = server.current().health()
+    except StoreError as error:
+        state: dict[str, Any] = {"status": error.public, "last_good_run": None, "next_run": None, "stale": True}
+    else:
+        state = {
+            "status": "damaged" if health.damaged else "ok",
+            "last_good_run": health.last_good_run and clock.iso(health.last_good_run),
+            "next_run": health.next_run and clock.iso(health.next_run),
+            "stale": health.stale,
+            "running": health.progress and asdict(health.progress),
+        }
+    response = json_reply({"running": None} | state | {"fictional": server.current().store.fictional})
+    response.headers.update(routing.OPEN_TO_ALL | {"Cache-Control": "no-store"})
+    return response
+
+
+def table(request: Request, view: View) -> Response:
+    name, _, form = request.path_params["file"].partition(".")
+    if name not in EXPORTED or form not in exports.MEDIA_TYPES:
+        raise NotFound("no such route: /datapackage.json lists the tables")
+    filters = Filters.parse(request.query_params.multi_items(), view.owners)
+    pieces = exports.export(form, EXPORTED[name], exports.rows_of(view, name, filters), view)
+    return until_republished(request, view, lambda: StreamingResponse(pieces, media_type=exports.MEDIA_TYPES[form]))
+
+
+def one_outlet(request: Request, view: View) -> Response:
+    pieces = exports.export("json", Outlet, [[outlet_named(request, view.listed)]], view)
+    return until_republished(request, view, lambda: Response(b"".join(pieces), media_type="application/json"))
+
+
+def robots_file(request: Request, view: View) -> Response:
+    sha256 = request.path_params["sha256"].lower()
+    body = view.body(sha256)
+    if body is None:
+        raise NotFound("no file with that SHA-256 is stored")
+    forever = {"Cache-Control": "public, max-age=31536000, immutable"}
+    return routing.unless_unchanged(request, sha256, lambda: PlainTextResponse(body, headers=forever))
+
+
+def package(request: Request, view: View) -> Response:
+    return until_republished(request, view, lambda: json_reply(datapackage(view, base_url(request))))
+
+
+def unknown(_request: Request, _view: View) -> Response:
+    raise NotFound("no such route")
+
+
+ROUTES = [
+    Route("/healthz", healthz),
+    route("/api/outlets/{domain}", one_outlet),
+    route("/api/robots/{sha256}", robots_file),
+    route("/api/{file}", table),
+    route("/datapackage.json", package),
+    *(route(path, unknown) for path in ("/api", "/api/{rest:path}")),  # else Streamlit would answer 200 with the app
+]

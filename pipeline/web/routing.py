@@ -1,0 +1,87 @@
+"""What every route shares: its headers, its ETag, and how an error becomes a reply."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from pipeline.model.addresses import domain_of
+from pipeline.model.errors import InputError, StoreError
+from pipeline.model.tables import Outlet
+from pipeline.web import server
+from pipeline.web.view import View
+
+OPEN_TO_ALL = {
+    "Access-Control-Allow-Origin": "*",
+    "Access-Control-Expose-Headers": "ETag",
+    "X-Content-Type-Options": "nosniff",
+    # Other people's files are served from this origin, and nothing here needs a script.
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data: 'self'",
+}
+_PREFLIGHT = {"Access-Control-Allow-Methods": "GET, HEAD", "Access-Control-Allow-Headers": "*"}
+
+Handler = Callable[[Request, View], Response]
+
+
+class NotFound(Exception):
+    pass
+
+
+def json_reply(content: Any, status: int = 200) -> Response:
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+def base_url(request: Request) -> str:
+    return (server.current().settings.public_url or str(request.base_url)).rstrip("/")
+
+
+def outlet_named(request: Request, among: dict[str, Outlet]) -> Outlet:
+    typed = request.path_params["domain"]
+    if outlet := among.get(typed) or among.get(domain_of(typed.strip().lower())):
+        return outlet
+    raise NotFound("no such outlet is tracked")
+
+
+def unless_unchanged(request: Request, tag: str, respond: Callable[[], Response]) -> Response:
+    """Weak, as the server may compress the body."""
+    known = {known.strip().removeprefix("W/") for known in request.headers.get("If-None-Match", "").split(",")}
+    response = Response(status_code=304) if known & {f'"{tag}"', "*"} else respond()
+    response.headers["ETag"] = f'W/"{tag}"'
+    response.headers.setdefault("Cache-Control", "no-cache")
+    return response
+
+
+def until_republished(request: Request, view: View, respond: Callable[[], Response], also: object = None) -> Response:
+    """For what changes only when the tables do."""
+    facts = f"{view.tables.generated_at} {request.scope['path']} {request.scope['query_string']} {also}"
+    return unless_unchanged(request, hashlib.sha256(facts.encode(errors="replace")).hexdigest()[:24], respond)
+
+
+def _refusal(request: Request, status: int, message: str) -> Response:
+    if request.scope["path"].startswith("/outlet"):
+        return PlainTextResponse(f"{message.capitalize()}.\n", status)
+    return json_reply({"error": message}, status)
+
+
+def route(path: str, handler: Handler) -> Route:
+    @wraps(handler)
+    def endpoint(request: Request) -> Response:
+        if request.method == "OPTIONS":
+            return Response(status_code=204, headers=OPEN_TO_ALL | _PREFLIGHT)
+        try:
+            response = handler(request, server.current().view())
+        except NotFound as error:
+            response = _refusal(request, 404, str(error))
+        except InputError as error:
+            response = _refusal(request, 400, str(error))
+        except StoreError as error:
+            response = _refusal(request, 503, error.public)
+        response.headers.update(OPEN_TO_ALL)
+        return response
+
+    return Route(path, endpoint, methods=["GET", "OPTIONS"])
