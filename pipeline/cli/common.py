@@ -2,7 +2,9 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from pipeline.model.errors import InputError, StoreError
 from pipeline.model.text import printable
@@ -10,6 +12,8 @@ from pipeline.model.text import printable
 if TYPE_CHECKING:
     from pipeline.model.settings import Settings
     from pipeline.store.folder import Store
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def say(text: str) -> None:

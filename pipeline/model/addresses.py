@@ -3,7 +3,9 @@
 import ipaddress
 import re
 import socket
+from functools import cache
 
+from publicsuffixlist import PublicSuffixList
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
 
@@ -49,6 +51,21 @@ def outlet_host(text: str) -> str:
 
 def domain_of(host: str) -> str:
     return host.removeprefix("www.")
+
+
+_public_suffixes = cache(PublicSuffixList)  # read on first use
+
+
+def registrable_domain(host: str, *, known_suffix: bool = False) -> str | None:
+    """The name that someone registered: `bbc.co.uk` for `www.bbc.co.uk`. None for an IP address or a bare suffix.
+
+    Private suffixes count, since two blogs under `blogspot.com` have different owners. An ending that the list lacks
+    is taken for a new suffix, unless `known_suffix` is set. The reserved `.example` is always known.
+    """
+    host = host.lower().removesuffix(".")
+    if not _HOST_NAME.fullmatch(host):
+        return None
+    return _public_suffixes().privatesuffix(host, not known_suffix or host.endswith(".example"))
 
 
 def with_parents(domain: str) -> list[str]:

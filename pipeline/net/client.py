@@ -18,7 +18,7 @@ from pipeline.model.addresses import may_be_public, read_url
 from pipeline.model.errors import InputError, PulseError
 from pipeline.model.settings import Settings
 from pipeline.model.terms import Failure
-from pipeline.net.connections import GuardedAdapter, PrivateAddress, Wire, current
+from pipeline.net.connections import GuardedAdapter, HeldSocket, PrivateAddress, current
 
 MAX_REDIRECTS = 5
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -130,7 +130,7 @@ class _Exchange(threading.Thread):
         super().__init__(daemon=True)
         self.client, self.limit, self.timeout, self.follow = client, limit, timeout, follow
         self.reply = Reply(url)  # as much as is known so far
-        self.wire = Wire()
+        self.held = HeldSocket()
         self.error: PulseError | None = None
 
     def finish(self) -> Reply:
@@ -139,14 +139,14 @@ class _Exchange(threading.Thread):
         if self.is_alive():
             # Taken before the cut, which would make an unfinished body look whole.
             reply = replace(self.reply, body=b"", failure=Failure.TIMEOUT)
-            self.wire.cut()
+            self.held.cut()
             return reply
         if self.error:
             raise self.error
         return self.reply
 
     def run(self) -> None:
-        current.wire = self.wire
+        current.held = self.held
         try:
             self._follow_redirects()
         except PrivateAddress:
@@ -156,7 +156,7 @@ class _Exchange(threading.Thread):
         except Exception as error:  # a broken server can make any layer raise, and must harm no other outlet
             self.reply = replace(self.reply, failure=_reason(error))
         finally:
-            self.wire.release()
+            self.held.release()
 
     def _follow_redirects(self) -> None:
         url: str | None = self.reply.url
@@ -185,7 +185,7 @@ class _Exchange(threading.Thread):
                 )
             elif response.status_code not in REDIRECTS:
                 self.reply = replace(self.reply, body=_read(response, _ERROR_BODY_BYTES))
-            self.wire.release()
+            self.held.release()
 
 
 class Client:

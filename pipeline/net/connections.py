@@ -24,7 +24,7 @@ class PrivateAddress(Exception):
     """Not an OSError, so that it passes through urllib3 and requests as itself."""
 
 
-class Wire:
+class HeldSocket:
     """The socket that one request is using. A socket's own timeout restarts with each byte, so a drip outlasts it."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class Wire:
 
 
 class _Current(threading.local):
-    wire: Wire
+    held: HeldSocket
 
 
 current = _Current()
@@ -85,7 +85,7 @@ class _Plain(HTTPConnection):
     def _new_conn(self) -> socket.socket:
         # The operator chose the proxy, and it resolves names itself.
         sock = super()._new_conn() if self.proxy else self._connect_to_public_address()
-        current.wire.hold(sock)
+        current.held.hold(sock)
         return sock
 
     def _connect_to_public_address(self) -> socket.socket:
@@ -110,7 +110,7 @@ class _Plain(HTTPConnection):
 
     def request(self, *args: Any, **kwargs: Any) -> None:
         if self.sock:  # kept alive from an earlier request
-            current.wire.hold(self.sock)
+            current.held.hold(self.sock)
         super().request(*args, **kwargs)
 
 

@@ -1,11 +1,11 @@
 """Whether each of the Archive's agents may fetch one path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline.model.agents import ARCHIVE_AGENTS
 from pipeline.model.terms import Basis
 from pipeline.robots.parse import parse, split_lines
-from pipeline.robots.policy import WILDCARD, followed_by, policies
+from pipeline.robots.policy import basis_for, followed_by, policies
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,9 +13,9 @@ class Access:
     agent: str
     allowed: bool
     basis: Basis
-    line: int | None  # None where no rule matches
-    rule: str | None  # that line, as written
-    agent_line: int | None  # the User-agent line that chose it
+    line: int | None = None  # None where no rule matches
+    rule: str | None = None  # that line, as written
+    agent_line: int | None = None  # the User-agent line that chose it
 
 
 def access(body: bytes, path: str) -> list[Access]:
@@ -23,11 +23,10 @@ def access(body: bytes, path: str) -> list[Access]:
     found = policies(parse(lines), ARCHIVE_AGENTS)
     answers = []
     for agent in ARCHIVE_AGENTS:
-        basis = Basis.NAMED if agent in found else Basis.WILDCARD if WILDCARD in found else Basis.NONE
+        answer = Access(agent, allowed=True, basis=basis_for([agent], found))
         policy = followed_by(agent, found)
         if rule := policy.deciding_rule(path):
-            chosen_by = max(name.line for group in policy.groups for name in group.agents if name.line < rule.line)
-            answers.append(Access(agent, rule.allow, basis, rule.line, lines[rule.line - 1].strip(), chosen_by))
-        else:
-            answers.append(Access(agent, True, basis, None, None, None))
+            written, chosen_by = lines[rule.line - 1].strip(), policy.agent_lines_of([rule.line])[-1]
+            answer = replace(answer, allowed=rule.allow, line=rule.line, rule=written, agent_line=chosen_by)
+        answers.append(answer)
     return answers

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pipeline.model.agents import CRAWLER, SHORT_NAME, STORY_PATHS
-from pipeline.model.terms import Status
+from pipeline.model.terms import Basis, Status
 from pipeline.robots.parse import Group, Rule
 from pipeline.robots.patterns import is_site_wide, matches, normal_pattern, path_spellings
 
@@ -43,10 +43,9 @@ class Policy:
     def rule_lines(self) -> list[int]:
         return [rule.line for rule in self.site_wide or self.in_force]
 
-    @property
-    def agent_lines(self) -> list[int]:
-        """The User-agent lines of the groups that hold `rule_lines`."""
-        deciding = set(self.rule_lines)
+    def agent_lines_of(self, rule_lines: list[int]) -> list[int]:
+        """The User-agent lines of the groups that hold these rules."""
+        deciding = set(rule_lines)
         holding = (group for group in self.groups if any(rule.line in deciding for rule in group.rules))
         return [agent.line for group in holding for agent in group.agents]
 
@@ -95,6 +94,10 @@ def policies(groups: list[Group], names: Collection[str]) -> dict[str, Policy]:
     if SHORT_NAME in found:
         found.setdefault(CRAWLER, found[SHORT_NAME])
     return found
+
+
+def basis_for(agents: Collection[str], found: dict[str, Policy]) -> Basis:
+    return Basis.NAMED if found.keys() & agents else Basis.WILDCARD if WILDCARD in found else Basis.NONE
 
 
 def followed_by(agent: str, found: dict[str, Policy]) -> Policy:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, SHORT_NAME
-from pipeline.model.terms import Basis, Failure, Status
+from pipeline.model.terms import Failure, Status
 from pipeline.model.verdict import Verdict
 from pipeline.robots.notes import notes_on, story_note
 from pipeline.robots.parse import AGENT_KEYS, MAX_BYTES, parse, split_lines, statements_in
-from pipeline.robots.policy import STRICTNESS, WILDCARD, followed_by, policies
+from pipeline.robots.policy import STRICTNESS, WILDCARD, basis_for, followed_by, policies
 
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*+<[!?a-z]", re.IGNORECASE)
 _DOCUMENT = re.compile(rb"<(!doctype\s++html|html|head|body)\b", re.IGNORECASE)
@@ -50,14 +50,14 @@ def judge(body: bytes) -> Verdict:
     exact = {name: policy for name, policy in found.items() if policy is not found.get(SHORT_NAME)}
     return Verdict(
         robots_status=status,
-        basis=Basis.NAMED if named else Basis.WILDCARD if WILDCARD in found else Basis.NONE,
+        basis=basis_for(ARCHIVE_AGENTS, found),
         blackout=blackout,
         blackout_agents=[a for a in ARCHIVE_AGENTS if blackout and (agents[a] == Status.BLOCKED or a in stories)],
         nieman_agents=[agent for agent in NIEMAN_AGENTS if agent in exact and exact[agent].in_force],
         agents=agents,
         named_agents=[agent for agent in ALL_AGENTS if agent in found],
         rule_lines=_merged(policy.rule_lines for policy in deciding),
-        agent_lines=_merged(policy.agent_lines for policy in deciding),
+        agent_lines=_merged(policy.agent_lines_of(policy.rule_lines) for policy in deciding),
         exception_lines=_merged(policy.exception_lines for policy in deciding),
         story_lines=sorted({line for _, line in stories.values()}),
         notes=[story_note(agent, *story) for agent, story in stories.items()] + notes_on(groups, found),

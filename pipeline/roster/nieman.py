@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bs4 import BeautifulSoup, ParserRejectedMarkup
 from bs4.element import NavigableString, Tag
 
-from pipeline.model.addresses import domain_of, outlet_host, read_url
+from pipeline.model.addresses import domain_of, outlet_host, read_url, registrable_domain
 from pipeline.model.errors import InputError, SourceError
 from pipeline.model.profiles import MAX_OUTLETS, Profile
 from pipeline.roster.platforms import is_platform
@@ -27,10 +27,8 @@ _INLINE_TAGS = {"a", "abbr", "b", "cite", "code", "em", "i", "mark", "small", "s
 # A word with whatever is attached to it, so that no part of an e-mail address, path or agent name passes for a domain.
 _WORD = re.compile(r"(?:https?://)?[\w.@+-]+(?:/[\w.@+%~=/-]*)?")
 _MISSING_SPACE = re.compile(r"(?<!www)\.(?=[A-Z])(?!(?:COM|ORG|NET)\b)|\.{2,}")
-# Only endings that US outlets use, because `robots.txt`, `report.zip` and `main.py` have a domain's shape too.
-_WRITTEN_DOMAIN = re.compile(
-    r"(?:[a-z0-9-]+\.)+(?:com|org|net|news|us|co|tv|fm|edu|info|media|press|nyc|io|ly|site|example)", re.IGNORECASE
-)
+# Public suffixes that, in an article, are likelier to end a file's name.
+_FILE_ENDINGS = (".java", ".md", ".mov", ".pl", ".ps", ".py", ".rs", ".sh", ".so", ".zip")
 _WAYBACK_PREFIX = re.compile(r"^https?://web\.archive\.org/web/[^/]+/")
 # What an article on this subject, or a challenge page served in its place, names without meaning an outlet.
 _NOT_OUTLETS = {"archive-it.org", "cloudflare.com", "commoncrawl.org", "niemanlab.org", "openai.com", "robotstxt.org"}
@@ -125,7 +123,8 @@ def _written_domains(text: str) -> Iterator[str]:
         names = word.split("/")[2:3] if "://" in word else word.split("/")
         for name in names:
             for piece in _MISSING_SPACE.split(name):
-                if _WRITTEN_DOMAIN.fullmatch(domain := piece.strip(".-")):
+                domain = piece.strip(".-").lower()
+                if registrable_domain(domain, known_suffix=True) and not domain.endswith(_FILE_ENDINGS):
                     yield domain
 
 

@@ -19,6 +19,7 @@ def found(inside="", outside=""):
     [
         ("<p>B.example, A.example and b.example.</p>", ["a.example", "b.example"]),
         ("<p>(A.example/B.example) and “C.example’s”</p>", ["a.example", "b.example", "c.example"]),
+        ("<p>Bugle.radio, gazette.scot, and co.uk alone</p>", ["bugle.radio", "gazette.scot"]),
         ("<p>See https://www.a.example/news/b.example.</p>", ["a.example"]),
         ("<p><b>Long</b>Na&shy;me.example</p>", ["longname.example"]),
         ("<p>It is blocked.Bugle.example.The rest are not.</p>", ["bugle.example"]),

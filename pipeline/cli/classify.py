@@ -1,0 +1,36 @@
+"""`classify`: the verdict on local files."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.cli.common import Json, read_file, say, warn
+from pipeline.model.errors import InputError
+
+
+def classify(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)], as_json: Json = False
+) -> None:
+    """Judge local robots.txt files."""
+    from pipeline.robots.parse import MAX_BYTES
+    from pipeline.robots.verdict import judge
+
+    unread = False
+    for path in files:
+        try:
+            verdict = judge(read_file(path, MAX_BYTES))
+        except InputError as error:
+            warn(f"error: {error}")
+            unread = True
+            continue
+        if as_json:
+            print(json.dumps({"file": str(path), **asdict(verdict)}))
+        else:
+            from pipeline.wording.sentences import describe
+
+            say(f"{path}: " + "\n  ".join(describe(verdict)))
+    if unread:
+        raise typer.Exit(InputError.exit_status)
