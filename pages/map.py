@@ -1,7 +1,5 @@
 """Outlets in blackout by state."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from pages.components import frame
@@ -46,4 +44,4 @@ st.caption(
 )
 
 if picked or clicked is not None:
-    open_roster(replace(kept(), state=(picked[0]["code"] if picked else list(listed)[clicked or 0],)))
+    open_roster(kept().replace("state", picked[0]["code"] if picked else list(listed)[clicked or 0]))

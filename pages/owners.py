@@ -1,7 +1,6 @@
 """Chains ranked by outlets in blackout, and who shares a file with whom."""
 
 from collections import Counter
-from dataclasses import replace
 
 import altair as alt
 import streamlit as st
@@ -65,7 +64,7 @@ def show_ranking(group_counts: dict[str, Counts]) -> None:
         for owner, counts in group_counts.items()
     ]
     if (clicked := button_table(frame_of(rows), "owners", columns=COUNT_COLUMNS)) is not None:
-        open_roster(replace(kept(), owner=(list(group_counts)[clicked],)))
+        open_roster(kept().replace("owner", list(group_counts)[clicked]))
     st.caption(
         "Model-labelled owners come from a language model’s knowledge, and no person has checked them. "
         "News Homepages’ tags can be out of date. A share is given only where at least ten outlets were read."

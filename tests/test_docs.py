@@ -5,7 +5,7 @@ import typer
 
 from pipeline import ROOT
 from pipeline.cli import app
-from pipeline.figures.filters import NAMES
+from pipeline.figures.filters import FILTERS
 from pipeline.model.agents import STORY_PATHS
 from pipeline.model.settings import Settings
 from pipeline.model.tables import EXPORTED
@@ -33,7 +33,7 @@ def test_every_command_and_flag_is_documented():
 
 def test_every_setting_filter_and_story_path_is_documented():
     assert all(f"`PULSE_{name.upper()}`" in doc("operating") for name in Settings.model_fields)
-    assert all(f"| `{name}` |" in doc("data") for name in NAMES)
+    assert all(f"| `{name}` |" in doc("data") for name in FILTERS)
     assert "\n".join(STORY_PATHS) in doc("method")
 
 

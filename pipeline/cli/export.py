@@ -51,13 +51,15 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")] = None,
 ) -> None:
     """Write a table, to standard output by default."""
-    from pipeline.figures.filters import Filters
+    from pipeline.figures.filters import Filters, choices
     from pipeline.model.tables import EXPORTED
     from pipeline.upkeep.publishing import derive_from
     from pipeline.web import exports
     from pipeline.web.view import View
 
-    filters = Filters.parse([("status", value) for value in status or ()] + [("blackout", "true")] * blackout, ())
+    filters = Filters.parse(
+        [("status", value) for value in status or ()] + [("blackout", "true")] * blackout, choices([])
+    )
     until = None if as_of is None else _end_of_day(as_of)
     _, store = open_store(must_exist=True)
     view = View(store, derive_from(store, until)[0])

@@ -1,135 +1,192 @@
-"""One set of filters for the pages, the API and `export`."""
+"""The table of filters. Routes, flags, widgets, URL keys and docs all read it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Self
-from unicodedata import combining, normalize
 from urllib.parse import urlencode
 
+from pipeline.figures.search import OutletSearch
 from pipeline.model import states
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS
 from pipeline.model.errors import InputError
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import Status
+from pipeline.model.terms import Scope, Status
 
 UNKNOWN = "unknown"
-_BLACKOUT = {True: "true", False: "false", None: UNKNOWN}
-_OTHER_SPELLINGS = {"1": "true", "yes": "true", "0": "false", "no": "false", "null": UNKNOWN}
+Labels = Mapping[str, str]  # a filter's valid values, each with its label
+Choices = Mapping[str, Labels]  # by the filter's key
 
 
-def choices(owners: Collection[str]) -> dict[str, list[str]]:
-    """The valid values of each filter but the search."""
-    return {
-        "blackout": list(_BLACKOUT.values()),
-        "status": list(Status),
-        "agent": list(ALL_AGENTS),
-        "state": [*states.NAMES, UNKNOWN],
-        "owner": list(dict.fromkeys([*sorted(owners, key=str.casefold), UNKNOWN])),
-        "scope": ["local", "national", UNKNOWN],
-    }
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    key: str  # in a URL, and as a flag
+    title: str
+    help: str
+    words: str  # in a title, with {} for the chosen labels
+    values_of: Callable[[Outlet], Iterable[str | None]]  # an outlet passes if one is chosen; None is UNKNOWN
+    labels: Labels = field(default_factory=dict)
+    roster_label: Callable[[Outlet], str | None] | None = None  # set where the valid values are the roster's own
+    respell: Callable[[str], str | None] = lambda typed: None  # the value that another spelling stands for
+    has_unknown: bool = True
+    covers_former: bool = True  # an outlet off the roster has a place and an owner, but no verdict now
+    splits_at_commas: bool = True
+
+    def choices(self, outlets: Sequence[Outlet]) -> Labels:
+        label_of = self.roster_label
+        found = (
+            {value: label_of(o) or value for o in outlets for value in self.values_of(o) if value} if label_of else {}
+        )
+        labels = {**self.labels, **dict(sorted(found.items(), key=lambda pair: pair[1].casefold()))}
+        return labels | {UNKNOWN: "Unknown"} if self.has_unknown else labels
+
+    def read(self, typed: str, valid: Labels) -> str:
+        if typed in valid:
+            return typed
+        spelled = typed.strip().casefold()
+        if value := next((value for value in valid if value.casefold() == spelled), None) or self.respell(spelled):
+            return value
+        raise InputError(f"{self.key} cannot be {typed[:80]!r}. Valid values: {', '.join(valid)}")
 
 
-def folded(text: str) -> str:
-    """So that "opinion" finds La Opinión, and a typed apostrophe finds a curly one."""
-    if text.isascii():
-        return text.lower()
-    return "".join(c for c in normalize("NFKD", text.casefold().replace("’", "'")) if not combining(c))
+def _agents_shut_out(outlet: Outlet) -> list[str]:
+    others = [] if outlet.blackout is None else outlet.nieman_agents
+    return [*outlet.blackout_agents, *(agent for agent in others if agent not in ARCHIVE_AGENTS)]
 
 
-def searchable(outlet: Outlet) -> str:
-    facts = (
-        outlet.name,
-        outlet.domain,
-        *outlet.other_names,
-        outlet.city,
-        states.NAMES.get(outlet.state or ""),
-        outlet.owner,
-    )
-    return folded(" ".join(filter(None, facts)))
+SEARCH = Filter(
+    key="q",
+    title="Search",
+    help="Name, domain, city or owner",
+    words="matching “{}”",
+    values_of=lambda outlet: (),  # any text is valid, and OutletSearch does the testing
+    has_unknown=False,
+)
+_TABLE = (
+    Filter(
+        key="blackout",
+        title="Blackout",
+        help="A blackout bars the Archive from the whole site or from its stories. “Blocked” misses the second kind.",
+        words="{}",
+        values_of=lambda outlet: [None if outlet.blackout is None else str(outlet.blackout).lower()],
+        labels={"true": "In blackout", "false": "No blackout"},
+        respell={"1": "true", "yes": "true", "0": "false", "no": "false", "null": UNKNOWN}.get,
+        covers_former=False,
+    ),
+    Filter(
+        key="status",
+        title="Status",
+        help="What robots.txt said at the latest check.",
+        words="status: {}",
+        values_of=lambda outlet: [outlet.robots_status],
+        labels={status.value: status.capitalize() for status in Status} | {Status.UNCHECKED: "Not yet checked"},
+        has_unknown=False,
+        covers_former=False,
+    ),
+    Filter(
+        key="agent",
+        title="Agent",
+        help="An Archive agent that a blackout shuts out, or one of Nieman Lab’s that the file restricts by name.",
+        words="{}",
+        values_of=_agents_shut_out,
+        labels={agent: f"{agent} {'shut out' if agent in ARCHIVE_AGENTS else 'restricted'}" for agent in ALL_AGENTS},
+        has_unknown=False,
+        covers_former=False,
+    ),
+    Filter(
+        key="state",
+        title="State",
+        help="The state where the outlet is based, by postal code or name.",
+        words="in {}",
+        values_of=lambda outlet: [outlet.state],
+        labels=states.NAMES,
+        respell=states.postal_code,
+    ),
+    Filter(
+        key="owner",
+        title="Owner",
+        help="An owner on the roster. Unknown does not mean independent.",
+        words="owned by {}",
+        values_of=lambda outlet: [outlet.owner],
+        roster_label=lambda outlet: outlet.owner,
+        splits_at_commas=False,
+    ),
+    Filter(
+        key="scope",
+        title="Scope",
+        help="Whether the outlet is local or national.",
+        words="{}",
+        values_of=lambda outlet: [outlet.scope],
+        labels={scope.value: scope.capitalize() for scope in Scope},
+    ),
+    SEARCH,
+)
+FILTERS = {entry.key: entry for entry in _TABLE}
 
 
-def _search_words(query: str) -> list[str]:
-    """A pasted address finds its outlet."""
-    found = [word.partition("://")[2].partition("/")[0] or word for word in folded(query).split()]
-    return [word.removeprefix("www.") for word in found]
-
-
-def _valid_value(name: str, typed: str, valid: list[str]) -> str:
-    if typed in valid:
-        return typed
-    value = typed.strip().casefold()
-    if name == "state":
-        value = (states.postal_code(value) or value).casefold()
-    elif name == "blackout":
-        value = _OTHER_SPELLINGS.get(value, value)
-    if match := next((choice for choice in valid if choice.casefold() == value), None):
-        return match
-    raise InputError(f"{name} cannot be {typed[:80]!r}. Valid values: {', '.join(valid)}")
-
-
-def _shuts_out(outlet: Outlet, agent: str) -> bool:
-    if agent in ARCHIVE_AGENTS:
-        return agent in outlet.blackout_agents
-    return outlet.blackout is not None and agent in outlet.nieman_agents
+def choices(outlets: Sequence[Outlet]) -> Choices:
+    return {key: entry.choices(outlets) for key, entry in FILTERS.items()}
 
 
 @dataclass(frozen=True)
 class Filters:
-    """An outlet must pass every filter, by any one of its values."""
+    """The filters in force. An outlet must pass every one, by any of its values."""
 
-    blackout: tuple[str, ...] = ()
-    status: tuple[str, ...] = ()
-    agent: tuple[str, ...] = ()
-    state: tuple[str, ...] = ()
-    owner: tuple[str, ...] = ()
-    scope: tuple[str, ...] = ()
-    q: str = ""
+    pairs: tuple[tuple[str, str], ...] = ()  # key and value, in the table's order
 
     @classmethod
-    def parse(cls, pairs: Iterable[tuple[str, str]], owners: Collection[str]) -> Self:
-        valid = choices(owners)
-        chosen: dict[str, dict[str, None]] = {name: {} for name in valid}
-        query = ""
-        for name, text in pairs:
-            if name == "q":
-                query = text.strip()
-            elif name not in valid:
-                raise InputError(f"there is no filter {name[:80]!r}. Valid filters: {', '.join(NAMES)}")
+    def parse(cls, pairs: Iterable[tuple[str, str]], valid: Choices) -> Self:
+        chosen: dict[str, list[str]] = {key: [] for key in FILTERS}
+        for key, text in pairs:
+            if key not in FILTERS:
+                raise InputError(f"there is no filter {key[:80]!r}. Valid filters: {', '.join(FILTERS)}")
+            if FILTERS[key] is SEARCH:
+                chosen[key] = [text.strip()]
             else:
-                typed = [text] if name == "owner" else text.split(",")  # an owner's name may hold a comma
-                chosen[name] |= {_valid_value(name, value, valid[name]): None for value in typed if value.strip()}
-        return cls(**{name: tuple(values) for name, values in chosen.items()}, q=query)
+                typed = text.split(",") if FILTERS[key].splits_at_commas else [text]
+                chosen[key] += [FILTERS[key].read(value, valid[key]) for value in typed if value.strip()]
+        return cls._of(chosen)
+
+    @classmethod
+    def _of(cls, chosen: Mapping[str, Iterable[str]]) -> Self:
+        return cls(tuple((key, value) for key in FILTERS for value in dict.fromkeys(chosen.get(key, ())) if value))
 
     def __bool__(self) -> bool:
         return bool(self.pairs)
 
+    def values(self, key: str) -> list[str]:
+        return [value for name, value in self.pairs if name == key]
+
     @property
-    def pairs(self) -> list[tuple[str, str]]:
-        listed = [(name, value) for name in NAMES if name != "q" for value in getattr(self, name)]
-        return [*listed, ("q", self.q)] if self.q else listed
+    def by_key(self) -> dict[str, list[str]]:
+        return {key: self.values(key) for key, _ in self.pairs}
 
     @property
     def query(self) -> str:
         return f"?{urlencode(self.pairs)}" if self else ""
 
-    def positions(self, outlets: Sequence[Outlet], texts: Callable[[], Sequence[str]]) -> list[int]:
-        """`texts` gives `searchable` of each outlet, and is called only for a search."""
-        tests: dict[str, Callable[[Outlet], bool]] = {
-            "state": lambda outlet: (outlet.state or UNKNOWN) in self.state,
-            "owner": lambda outlet: (outlet.owner or UNKNOWN) in self.owner,
-            "status": lambda outlet: outlet.robots_status in self.status,
-            "blackout": lambda outlet: _BLACKOUT[outlet.blackout] in self.blackout,
-            "scope": lambda outlet: (outlet.scope or UNKNOWN) in self.scope,
-            "agent": lambda outlet: any(_shuts_out(outlet, agent) for agent in self.agent),
-        }
-        kept = list(range(len(outlets)))
-        for name, passes in tests.items():
-            if getattr(self, name):
-                kept = [position for position in kept if passes(outlets[position])]
-        for word in dict.fromkeys(_search_words(self.q)):
-            searched = texts()
-            kept = [position for position in kept if word in searched[position]]
+    @property
+    def covers_former(self) -> bool:
+        return all(FILTERS[key].covers_former for key, _ in self.pairs)
+
+    def replace(self, key: str, *values: str) -> Self:
+        """With no values, that filter is dropped."""
+        return self._of(self.by_key | {key: list(values)})
+
+    def only(self, keys: Collection[str]) -> Self:
+        return self._of({key: self.values(key) for key in keys})
+
+    def words(self, valid: Choices) -> str:
+        """Such as "In blackout; in Ohio or Michigan". It can hold a visitor's text, and is empty with no filter."""
+        said = []
+        for key, values in self.by_key.items():
+            entry, labels = FILTERS[key], " or ".join(valid[key].get(value, value) for value in values)
+            said.append(f"{key}: {labels}" if entry.has_unknown and UNKNOWN in values else entry.words.format(labels))
+        return "; ".join(said)
+
+    def positions(self, search: OutletSearch) -> list[int]:
+        """Where the outlets that pass are in `search.outlets`, best match first."""
+        kept = search.positions(" ".join(self.values(SEARCH.key)))
+        for key, values in self.replace(SEARCH.key).by_key.items():
+            values_of, wanted = FILTERS[key].values_of, {*values, None} if UNKNOWN in values else set(values)
+            kept = [position for position in kept if not wanted.isdisjoint(values_of(search.outlets[position]))]
         return kept
-
-
-NAMES = tuple(field.name for field in fields(Filters))

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import pyarrow.compute as pc
 
 from pipeline.figures.counts import Counts
-from pipeline.figures.filters import Filters, searchable
+from pipeline.figures.filters import Choices, Filters, choices
+from pipeline.figures.search import OutletSearch
 from pipeline.model.columns import Row, from_arrow
 from pipeline.model.tables import Change, Outlet, Tables, Version
 
@@ -21,6 +22,7 @@ class IndexedTables:
         self.tables, self.fictional, self.outlets = tables, fictional, tables.outlets
         self.listed = {outlet.domain: outlet for outlet in tables.outlets}
         self.ever_listed = {outlet.domain: outlet for outlet in tables.former_outlets} | self.listed
+        self.search, self.former_search = OutletSearch(tables.outlets), OutletSearch(tables.former_outlets)
         self._remembered: dict[Hashable, Any] = {}
         self._spans: dict[str, dict[str, tuple[int, int]]] = {}
 
@@ -34,24 +36,20 @@ class IndexedTables:
         return result
 
     @cached_property
-    def owners(self) -> set[str]:
-        return {outlet.owner for outlet in self.outlets if outlet.owner}
-
-    @cached_property
-    def _texts(self) -> list[str]:
-        return [searchable(outlet) for outlet in self.outlets]
+    def choices(self) -> Choices:
+        return choices(self.outlets)
 
     def positions(self, filters: Filters) -> list[int]:
-        return self.remember(("positions", filters), lambda: filters.positions(self.outlets, lambda: self._texts))
+        return self.remember(("positions", filters), lambda: filters.positions(self.search))
 
     def select(self, filters: Filters) -> list[Outlet]:
         return [self.outlets[position] for position in self.positions(filters)]
 
     def domains(self, filters: Filters) -> set[str]:
-        """Whose history the filters choose. An outlet off the roster has a place and an owner, but no verdict now."""
-        former = [] if filters.blackout or filters.status or filters.agent else self.tables.former_outlets
-        kept = filters.positions(former, lambda: [searchable(outlet) for outlet in former])
-        return {outlet.domain for outlet in self.select(filters)} | {former[position].domain for position in kept}
+        """Whose history the filters choose, which can be an outlet that has left the roster."""
+        kept = filters.positions(self.former_search) if filters.covers_former else []
+        former = [self.tables.former_outlets[position] for position in kept]
+        return {outlet.domain for outlet in self.select(filters) + former}
 
     def counts(self, filters: Filters | None = None) -> Counts:
         chosen = filters or Filters()

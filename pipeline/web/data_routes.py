@@ -40,7 +40,7 @@ def table(request: Request, view: View) -> Response:
     name, _, form = request.path_params["file"].partition(".")
     if name not in EXPORTED or form not in exports.MEDIA_TYPES:
         raise NotFound("no such route: /datapackage.json lists the tables")
-    filters = Filters.parse(request.query_params.multi_items(), view.owners)
+    filters = Filters.parse(request.query_params.multi_items(), view.choices)
     pieces = exports.export(form, EXPORTED[name], exports.rows_of(view, name, filters), view)
     return until_republished(request, view, lambda: StreamingResponse(pieces, media_type=exports.MEDIA_TYPES[form]))
 
