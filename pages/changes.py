@@ -13,13 +13,14 @@ from pipeline.model.tables import Change
 from pipeline.model.terms import ChangeKind
 from pipeline.web.evidence import diff_of
 from pipeline.web.feed import change_link
-from pipeline.wording import labels
+from pipeline.wording import formats, labels
+from pipeline.wording.changes import KINDS
 
 
 def by_week(changes: list[Change]) -> dict[date, list[Change]]:
     """Newest week first, and within it the blackouts first."""
     weeks = defaultdict(list)
-    for change in sorted(changes, key=lambda change: (list(labels.KINDS).index(change.kind), change.domain)):
+    for change in sorted(changes, key=lambda change: (list(KINDS).index(change.kind), change.domain)):
         weeks[clock.week_start(change.at).date()].append(change)
     return dict(sorted(weeks.items(), reverse=True))
 
@@ -28,7 +29,7 @@ def week_label(week: date) -> str:
     kinds = Counter(change.kind for change in weeks[week])
     others = len(weeks[week]) - kinds[ChangeKind.BEGAN] - kinds[ChangeKind.LIFTED]
     return (
-        f"{labels.day(week)}: {kinds[ChangeKind.BEGAN]:,} began, {kinds[ChangeKind.LIFTED]:,} lifted, {others:,} other"
+        f"{formats.day(week)}: {kinds[ChangeKind.BEGAN]:,} began, {kinds[ChangeKind.LIFTED]:,} lifted, {others:,} other"
     )
 
 
@@ -37,8 +38,8 @@ def row(change: Change) -> dict[str, str | None]:
     return {
         "Show": "Show",
         "Outlet": view.name(change.domain),
-        "Change": labels.KINDS[change.kind],
-        "When": labels.span(change.before_at, change.at),
+        "Change": KINDS[change.kind].label,
+        "When": formats.span(change.before_at, change.at),
         "State": outlet.state if outlet else None,
         "Owner": labels.owner_label(outlet) if outlet else None,
     }
@@ -60,7 +61,7 @@ weeks = by_week([change for change in view.tables.changes if change.domain in ch
 
 if weeks:
     if view.last_good_run and (latest := clock.week_start(view.last_good_run).date()) > max(weeks):
-        st.caption(f"Nothing to list for these outlets in the latest run, that of the week of {labels.day(latest)}.")
+        st.caption(f"Nothing to list for these outlets in the latest run, that of the week of {formats.day(latest)}.")
     linked = next((at for at, week in enumerate(weeks) if week.isoformat() == st.query_params.get("week")), 0)
     week = st.selectbox("Week of", list(weeks), linked, week_label, key="week", width=420)
     keep_in_url("week", week.isoformat() if week != max(weeks) else None)

@@ -6,7 +6,7 @@ from pages.components import frame
 from pages.components.tables import frame_of, plain_table
 from pipeline import ROOT
 from pipeline.web import server
-from pipeline.wording import labels
+from pipeline.wording import formats
 
 SOURCES = {
     "site_list": "Site list",
@@ -24,12 +24,12 @@ st.markdown(method)
 
 st.header("Runs")
 last = (
-    f"The last complete run ended on {labels.minute(health.last_good_run)}."
+    f"The last complete run ended on {formats.minute(health.last_good_run)}."
     if health.last_good_run
     else "No run has been completed yet."
 )
 upcoming = (
-    f"The next starts on {labels.minute(health.next_run)}."
+    f"The next starts on {formats.minute(health.next_run)}."
     if health.next_run
     else "This server’s scheduler is off, so it starts no run itself."
 )

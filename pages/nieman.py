@@ -6,7 +6,7 @@ from pages.components import frame
 from pages.components.tables import frame_of, plain_table
 from pipeline.figures.nieman import PUBLISHED, Comparison
 from pipeline.roster.nieman import URL
-from pipeline.wording import labels
+from pipeline.wording import formats
 
 view = frame.view()
 ours, counts = Comparison.of(view.outlets), view.counts()
@@ -16,13 +16,13 @@ st.title("Against Nieman Lab’s count", anchor=False)
 if counts.read:
     frame.show_part(
         "lead",
-        f"By Nieman Lab’s definition we count {ours.theirs:,} of the {labels.count(ours.read, 'outlet')} that we read. "
-        f"By our own, {ours.blackout:,} are in blackout, and {counts.crawler:,} of those shut out archive.org_bot.",
+        f"By Nieman Lab’s definition we count {ours.theirs:,} of the {formats.count(ours.read, 'outlet')} that we read."
+        f" By our own, {ours.blackout:,} are in blackout, and {counts.crawler:,} of those shut out archive.org_bot.",
         f"Both definitions: {ours.both:,}. Only Nieman Lab’s: {ours.theirs - ours.both:,}. "
         f"Only ours: {ours.blackout - ours.both:,}. {counts.caveats}",
     )
     us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {counts.checked}"
-    sample = f"The {labels.count(ours.read, 'US outlet')} that we read"
+    sample = f"The {formats.count(ours.read, 'US outlet')} that we read"
     figures += [
         (us, f"{ours.january:,}", sample, "January’s four"),
         (us, f"{ours.theirs:,}, of which {ours.theirs_local:,} known to be local", sample, "May’s list"),

@@ -12,7 +12,7 @@ from pages.components.tables import outlet_table
 from pipeline.figures.starts import Start, shortcut_hits, starts_of
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import StartMethod
-from pipeline.wording import labels
+from pipeline.wording import formats
 
 
 def brushed(chart: Any, key: str) -> tuple[date, date] | None:
@@ -55,7 +55,7 @@ def show_starts(starts: list[Start]) -> None:
     st.header("The outlets", anchor=False)
     if picked := [period for period in periods if period]:
         starts = [start for start in starts if any(first <= start.date.date() <= last for first, last in picked)]
-        st.caption(f"Only those dated {' or '.join(f'from {labels.day(a)} to {labels.day(b)}' for a, b in picked)}.")
+        st.caption(f"Only those dated {' or '.join(f'from {formats.day(a)} to {formats.day(b)}' for a, b in picked)}.")
     if crawler_only:
         st.caption("These dates are for `archive.org_bot`. A download has them in its `crawler_blocked` columns.")
     chosen = {start.outlet.domain for start in starts}
@@ -77,7 +77,7 @@ def show_snapshots(starts: list[Start], outlets: list[Outlet]) -> None:
     if undated < len(outlets):
         st.altair_chart(timeline_charts.last_snapshots(outlets, view.tables.generated_at))
     if undated:
-        st.caption(f"Not drawn, as not yet asked about, withheld or never captured: {labels.count(undated, 'outlet')}.")
+        st.caption(f"Not drawn, as not yet asked, withheld or never captured: {formats.count(undated, 'outlet')}.")
 
 
 view = frame.view()
@@ -95,7 +95,7 @@ starts = starts_of(outlets, crawler_only)
 
 if starts:
     counts = view.counts(filters)
-    headline = f"{labels.count(counts.blackout, 'outlet')} in blackout. {counts.crawler_share}"
+    headline = f"{formats.count(counts.blackout, 'outlet')} in blackout. {counts.crawler_share}"
     frame.show_part("lead", headline, f"{summary(starts, outlets, crawler_only)} {counts.carried_over}")
     show_starts(starts)
 elif not outlets:

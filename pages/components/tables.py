@@ -17,7 +17,7 @@ from pipeline.model.terms import StartMethod
 from pipeline.model.text import printable
 from pipeline.web import exports
 from pipeline.web.view import View
-from pipeline.wording import labels
+from pipeline.wording import formats, labels
 
 _ROW_HEIGHT = 35
 _BEGAN = {StartMethod.BRACKETED: "By", StartMethod.LAST_SNAPSHOT: "Estimated", StartMethod.FIRST_SEEN: "On or before"}
@@ -124,5 +124,5 @@ def outlet_table(view: View, positions: list[int], most_rows: int = 15, crawler_
                 on_click="ignore",
             )
         st.caption(
-            f"{len(shown):,} of {labels.count(len(view.outlets), 'outlet')}. A download holds exactly these rows."
+            f"{len(shown):,} of {formats.count(len(view.outlets), 'outlet')}. A download holds exactly these rows."
         )

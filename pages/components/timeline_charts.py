@@ -12,7 +12,7 @@ from pages.components.tables import frame_of
 from pipeline.figures.starts import Start
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import StartMethod
-from pipeline.wording import labels
+from pipeline.wording import formats, labels
 
 BRUSH = "period"
 _METHODS = list(labels.METHODS.values())
@@ -46,7 +46,7 @@ def _running_totals(starts: list[Start], now: datetime) -> pd.DataFrame:
     rows = []
     for day in sorted({*days, now}):
         totals.update(days[day])
-        facts = {"date": day, "Day": labels.day(day), "In all": totals.total(), "last": day == now}
+        facts = {"date": day, "Day": formats.day(day), "In all": totals.total(), "last": day == now}
         rows += [
             facts | {"Dated": label, "Outlets": totals[method], "order": order}
             for order, (method, label) in enumerate(labels.METHODS.items())
@@ -88,9 +88,9 @@ def _bar(start: Start, y: float) -> dict[str, Any]:
         "by": start.by,
         "Outlet": outlet.name,
         "Owner": labels.owner_label(outlet) or "Unknown",
-        "Began": labels.span(start.after, start.by),
+        "Began": formats.span(start.after, start.by),
         "Dated": labels.METHODS[start.method],
-        "Last snapshot": labels.day(outlet.last_snapshot_at) if outlet.last_snapshot_at else "None known",
+        "Last snapshot": formats.day(outlet.last_snapshot_at) if outlet.last_snapshot_at else "None known",
     }
 
 
@@ -142,7 +142,7 @@ def last_snapshots(outlets: list[Outlet], now: datetime) -> Any:
         {
             "date": moment,
             "Outlet": outlet.name,
-            "Last snapshot": labels.day(moment),
+            "Last snapshot": formats.day(moment),
             "Verdict": labels.status_label(outlet),
             "status": labels.STATUSES[outlet.robots_status],
             "stance": stances[outlet.blackout],

@@ -14,12 +14,12 @@ from pipeline.model.terms import ArchiveAccess
 from pipeline.net.client import Client
 from pipeline.net.pace import Pace
 from pipeline.web.page_check import Answer, PageCheck, calendar_url, reason
-from pipeline.wording import labels, sentences
+from pipeline.wording import formats, labels, sentences
 
 
 @dataclass(frozen=True)
 class Holdings:
-    access: str | None = None
+    access: ArchiveAccess | None = None
     first: datetime | None = None
     last: datetime | None = None
     error: str | None = None
@@ -70,16 +70,14 @@ def _held_text(held: Holdings | None) -> str:
     if held.error:
         return f"What the Wayback Machine holds is unknown: {held.error}."
     if held.first and held.last:
-        return f"The Wayback Machine shows captures from {labels.day(held.first)} to {labels.day(held.last)}."
-    return (
-        "The Wayback Machine lists no capture of this page."
-        if held.access == ArchiveAccess.NO_CAPTURES
-        else labels.ACCESS[held.access]
-    )
+        return f"The Wayback Machine shows captures from {formats.day(held.first)} to {formats.day(held.last)}."
+    if held.access == ArchiveAccess.NO_CAPTURES:
+        return "The Wayback Machine lists no capture of this page."
+    return labels.ACCESS[held.access]
 
 
 def as_text(page: PageCheck, held: Holdings | None, fictional: bool) -> str:
-    lines = [labels.FICTIONAL] * fictional + [page.url, sentences.file_used(page.outlet)]
+    lines = ([labels.FICTIONAL] if fictional else []) + [page.url, sentences.file_used(page.outlet)]
     for answer in page.answers:
         found = answer.access
         lines.append(f"{found.agent}: {'allowed' if found.allowed else 'disallowed'} ({reason(found)})")

@@ -8,7 +8,7 @@ from typing import Self
 from pipeline.model.agents import CRAWLER
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import Status
-from pipeline.wording import labels
+from pipeline.wording import formats
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Counts:
             carried_blackout=sum(outlet.fail_streak > 0 for outlet in dark),
             general_only=sum(outlet.robots_status == "partial" and outlet.basis == "wildcard" for outlet in read),
             stories_only=sum(outlet.robots_status == "partial" for outlet in dark),
-            checked=labels.days(min(times), max(times)) if times else None,
+            checked=formats.days(min(times), max(times)) if times else None,
         )
 
     @property
@@ -74,10 +74,10 @@ class Counts:
 
     @property
     def carried_over(self) -> str:
-        verdicts = f"{labels.count(self.carried, 'verdict')}, {self.carried_blackout:,} of them in blackout"
+        verdicts = f"{formats.count(self.carried, 'verdict')}, {self.carried_blackout:,} of them in blackout"
         return f"Carried over from an earlier check: {verdicts}." if self.carried else ""
 
     @property
     def caveats(self) -> str:
-        left_out = f"Left out for want of a recent file: {labels.count(self.unknown, 'outlet')}."
+        left_out = f"Left out for want of a recent file: {formats.count(self.unknown, 'outlet')}."
         return f"{self.carried_over} {left_out if self.read and self.unknown else ''}".strip()

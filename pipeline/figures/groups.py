@@ -6,7 +6,7 @@ from statistics import median_low
 
 from pipeline.figures.counts import Counts
 from pipeline.model.tables import Outlet
-from pipeline.wording import labels
+from pipeline.wording import formats
 
 LEAST_FOR_A_SHARE = 10  # the roster is no representative sample, and 2 of 3 is no "67%"
 
@@ -36,7 +36,7 @@ def of_tracked(counts: Counts) -> str:
 
 def left_aside(counts: Counts, lack: str) -> str:
     dark = f", {counts.blackout:,} of them known to be in blackout" if counts.read else ""
-    return f"Not drawn, for having {lack}: {labels.count(counts.outlets, 'outlet')}{dark}." if counts.outlets else ""
+    return f"Not drawn, for having {lack}: {formats.count(counts.outlets, 'outlet')}{dark}." if counts.outlets else ""
 
 
 def when_begun(outlets: Iterable[Outlet]) -> str | None:
@@ -45,8 +45,8 @@ def when_begun(outlets: Iterable[Outlet]) -> str | None:
     if not dates:
         return None
     if dates[0] == dates[-1]:
-        return f"By {labels.day(dates[0])}"
-    return f"First by {labels.day(dates[0])}, half by {labels.day(median_low(dates))}"
+        return f"By {formats.day(dates[0])}"
+    return f"First by {formats.day(dates[0])}, half by {formats.day(median_low(dates))}"
 
 
 def identical_files(outlets: Iterable[Outlet]) -> list[list[Outlet]]:

@@ -8,7 +8,7 @@ from pipeline.model.terms import RunKind, RunStatus
 from pipeline.run.refresh import Outcome
 from pipeline.store import log
 from pipeline.store.folder import Store
-from pipeline.wording import labels, sentences
+from pipeline.wording import formats, sentences
 
 _MOST_NAMED = 10
 
@@ -18,7 +18,7 @@ def announcement(store: Store, settings: Settings) -> str:
     seconds = count * max(settings.robots_pace, settings.wayback_pace)
     return (
         f"Starting a run. It contacts the roster's sources (niemanlab.org and GitHub), each of {count:,} outlets once "
-        f"for its robots.txt, and the Internet Archive. That takes {labels.duration(seconds)}, and a first search of "
+        f"for its robots.txt, and the Internet Archive. That takes {formats.duration(seconds)}, and a first search of "
         "the past takes hours more. To serve without any requests, set PULSE_SCHEDULER=false."
     )
 
@@ -32,7 +32,7 @@ def summary(outcome: Outcome) -> str:
         return f"Stopped. What was fetched is saved.{then}"
     counts = Counts.of(outcome.outlets)
     lines = [
-        f"{labels.count(counts.outlets, 'outlet')}: "
+        f"{formats.count(counts.outlets, 'outlet')}: "
         + ", ".join(f"{n:,} {name}" for name, n in counts.statuses.items() if n),
         f"{counts.headline} {counts.caveats}".strip(),
     ]

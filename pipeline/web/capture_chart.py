@@ -1,4 +1,4 @@
-"""The capture strip: a bar for each month since 2020, with the blackout's bracket drawn across it."""
+"""The capture chart: a bar for each month since 2020, with the blackout's bracket drawn across it."""
 
 from calendar import monthrange
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from pipeline.model.tables import Outlet
 
 
 @dataclass(frozen=True)
-class Strip:
+class CaptureChart:
     bars: Markup
     years: list[tuple[int, float]]  # with their distance from the left, in percent
     bracket: tuple[float, float] | None  # left and width, in percent
@@ -29,13 +29,13 @@ def _months_in(moment: datetime) -> float:
     return month_number(moment) + (moment.day - 1) / monthrange(moment.year, moment.month)[1]
 
 
-def strip_of(outlet: Outlet) -> Strip | None:
+def capture_chart(outlet: Outlet) -> CaptureChart | None:
     months = len(outlet.capture_days)
     if not months or outlet.blackout_by is None:
         return None
     by = min(_months_in(outlet.blackout_by), months) / months * 100
     after = max(_months_in(outlet.blackout_after), 0) / months * 100 if outlet.blackout_after else 0
-    return Strip(
+    return CaptureChart(
         bars=Markup("".join(map(_bar, range(months), outlet.capture_days))),
         years=[(month_at(month).year, round(month / months * 100, 2)) for month in range(0, months, 12)],
         bracket=(round(min(after, by), 2), round(max(by - after, 0), 2)) if by > 0 else None,

@@ -7,7 +7,7 @@ from unicodedata import combining, normalize
 from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.model.tables import Outlet
-from pipeline.wording import labels, sentences
+from pipeline.wording import formats, labels, sentences
 
 SIZE = (1200, 630)
 _MARGIN = 70
@@ -41,9 +41,8 @@ def card(outlet: Outlet, fictional: bool) -> bytes:
     top = _write(draw, f"{outlet.domain}  |  {labels.status_label(outlet)}", 50, 28, 1, _QUIET)
     top = _write(draw, outlet.name, top, 64, 1)
     top = _write(draw, f"{sentences.finding(outlet)}.", top, 42, 3)
-    details = (sentences.which_agents(outlet.verdict), sentences.began(outlet))
-    _write(draw, " ".join(filter(None, details)), top, 27, 5, _QUIET)
-    checked = f"Checked {labels.day(outlet.checked_at)}." if outlet.checked_at else ""
+    _write(draw, " ".join(sentences.details(outlet)), top, 27, 5, _QUIET)
+    checked = f"Checked {formats.day(outlet.checked_at)}." if outlet.checked_at else ""
     _write(draw, f"IA Blackout Pulse. {labels.FICTIONAL if fictional else checked}", 556, 26, 1, _QUIET)
     png = io.BytesIO()
     image.save(png, "PNG")

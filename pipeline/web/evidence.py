@@ -14,7 +14,7 @@ from pipeline.model.settings import Settings
 from pipeline.model.tables import HIDING, Change, Outlet, Version
 from pipeline.net.robots_file import robots_url
 from pipeline.web import html
-from pipeline.web.capture_chart import strip_of
+from pipeline.web.capture_chart import capture_chart
 from pipeline.web.lines import Shown, difference, marked_file
 from pipeline.web.view import View
 from pipeline.wording import labels, sentences
@@ -52,7 +52,7 @@ def citation(outlet: Outlet, base: str, fictional: bool) -> str | None:
     if outlet.robots_fetched_at is None:
         return None
     return (
-        f"ia-blackout-pulse{' (fictional demo)' * fictional}, robots.txt of {outlet.name} ({outlet.domain}), "
+        f"ia-blackout-pulse{' (fictional demo)' if fictional else ''}, robots.txt of {outlet.name} ({outlet.domain}), "
         f"fetched {clock.iso(outlet.robots_fetched_at)}, {base}/api/robots/{outlet.robots_sha256}"
     )
 
@@ -73,7 +73,7 @@ def _report_link(outlet: Outlet, issues_url: str | None) -> str | None:
     address, _, query = issues_url.partition("?")
     form = f"{address.rstrip('/')}/new" if address.rstrip("/").endswith("/issues") else address
     prefilled = urlencode({"title": f"Verdict for {outlet.domain}", "body": _report(outlet)})
-    return f"{form}?{query}{'&' * bool(query)}{prefilled}"
+    return f"{form}?{query}&{prefilled}" if query else f"{form}?{prefilled}"
 
 
 def _curl(outlet: Outlet, agent: str) -> str:
@@ -100,7 +100,7 @@ def evidence(view: View, outlet: Outlet, settings: Settings, base: str, root: st
         versions=versions[::-1],
         changes=[(anchor(change), change) for change in reversed(view.changes(outlet.domain))],
         most_rows=MOST_ROWS,
-        strip=strip_of(outlet),
+        captures=capture_chart(outlet),
         hidden=outlet.archive_access in HIDING,
         snapshot_link=_snapshot_link(outlet),
         citation=citation(outlet, base, view.fictional),
@@ -114,18 +114,14 @@ def evidence(view: View, outlet: Outlet, settings: Settings, base: str, root: st
 
 
 def permalink_page(view: View, outlet: Outlet, settings: Settings, base: str, notice: str | None) -> Markup:
-    summary = (
-        f"{outlet.name} {sentences.finding(outlet)}.",
-        sentences.which_agents(outlet.verdict),
-        sentences.began(outlet),
-    )
+    summary = (f"{outlet.name} {sentences.finding(outlet)}.", *sentences.details(outlet))
     return html.render(
         "outlet.html",
         outlet=outlet,
         base=base,
         fictional=view.fictional,
         notice=notice,
-        summary=" ".join(filter(None, (labels.FICTIONAL * view.fictional, *summary))),
+        summary=" ".join((labels.FICTIONAL, *summary) if view.fictional else summary),
         stylesheet=html.stylesheet(),
         evidence=evidence(view, outlet, settings, base, "../"),
     )

@@ -11,7 +11,8 @@ from pipeline.web.evidence import anchor, diff_of
 from pipeline.web.exports import LICENSE
 from pipeline.web.lines import Shown
 from pipeline.web.view import View
-from pipeline.wording import labels, sentences
+from pipeline.wording import labels
+from pipeline.wording.changes import KINDS, what_changed
 
 MOST_ENTRIES = 500  # more than the largest chain has outlets, so that one decision fits
 
@@ -34,11 +35,11 @@ def change_link(change: Change, base: str) -> str:
 def _add_entry(feed: Element, view: View, change: Change, base: str) -> None:
     entry, name, link = SubElement(feed, "entry"), view.name(change.domain), change_link(change, base)
     diff = diff_of(view, change.before_sha256, change.after_sha256)
-    _add(entry, "id", _id(change.domain, change.kind, change.at.isoformat()))
-    _add(entry, "title", f"{'Fictional: ' * view.fictional}{name} {sentences.what_changed(change)}", type="text")
+    _add(entry, "id", _id(change.domain, KINDS[change.kind].id_name, change.at.isoformat()))
+    _add(entry, "title", f"{'Fictional: ' if view.fictional else ''}{name} {what_changed(change)}", type="text")
     _add(entry, "updated", clock.iso(change.at))
     _add(entry, "link", href=link)
-    _add(entry, "category", term=change.kind, label=labels.KINDS[change.kind])
+    _add(entry, "category", term=change.kind, label=KINDS[change.kind].label)
     _add(entry, "content", html.part("change", name, change, diff and Shown(diff.excerpt, None, 0), link), type="html")
 
 

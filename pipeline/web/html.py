@@ -10,7 +10,7 @@ from markupsafe import Markup
 from pipeline.model import clock
 from pipeline.model.text import printable
 from pipeline.web.lines import MOST_LINES
-from pipeline.wording import labels, sentences
+from pipeline.wording import changes, formats, labels, sentences
 
 _FOLDER = Path(__file__).parent / "templates"
 
@@ -28,8 +28,8 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(labels=labels, sentences=sentences, most_lines=MOST_LINES)
-_templates.filters.update(day=labels.day, minute=labels.minute, iso=clock.iso)
+_templates.globals.update(kinds=changes, formats=formats, labels=labels, sentences=sentences, most_lines=MOST_LINES)
+_templates.filters.update(day=formats.day, minute=formats.minute, iso=clock.iso)
 
 
 def render(template: str, **values: Any) -> Markup:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from pipeline.model.terms import Status
 from pipeline.model.text import printable
 from pipeline.model.verdict import Verdict
 from pipeline.robots.parse import split_lines
@@ -45,7 +46,7 @@ class Shown:
 
 
 def _html(line: Line) -> str:
-    text = escape(line.text[:_LONGEST_LINE], quote=False) + " […]" * (len(line.text) > _LONGEST_LINE)
+    text = escape(line.text[:_LONGEST_LINE], quote=False) + (" […]" if len(line.text) > _LONGEST_LINE else "")
     if line.role:
         return f'<mark class="{line.role}"><i>{line.label}</i>{text}\n</mark>'
     return f"<span><i>{line.label}</i>{text}\n</span>"
@@ -72,7 +73,7 @@ def marked_file(body: bytes, verdict: Verdict) -> Shown:
     marked = (
         ("rule", verdict.story_lines),
         ("agent", verdict.agent_lines[: _MOST_IN_FOCUS // 2]),
-        ("rule" if verdict.robots_status == "blocked" else "path", verdict.rule_lines),
+        ("rule" if verdict.robots_status == Status.BLOCKED else "path", verdict.rule_lines),
         ("allow", verdict.exception_lines),
         ("agent", verdict.agent_lines),
     )

@@ -5,7 +5,7 @@ from pipeline.model.progress import Progress
 from pipeline.model.records import Run
 from pipeline.model.terms import RosterSource, RunKind, RunStatus, Stage
 from pipeline.web.view import View
-from pipeline.wording import labels
+from pipeline.wording import formats, labels
 
 _DEMO = "To see every page filled now, run `ia-blackout-pulse demo`."
 _LISTS = {
@@ -45,7 +45,7 @@ def _at_rest(view: View, scheduled: bool) -> str | None:
         return None
     why = {RunStatus.OFFLINE: "found no network", RunStatus.FAILED: "failed"}.get(check.status, "was interrupted")
     effect = f"Counts are incomplete. {_DEMO}" if is_incomplete(view) else "Outlets it did not reach stay as they were."
-    return f"**The run of {labels.day(check.started_at)} {why}.** {then} {effect}"
+    return f"**The run of {formats.day(check.started_at)} {why}.** {then} {effect}"
 
 
 def notices(view: View, progress: Progress | None, scheduled: bool) -> list[str]:
@@ -65,7 +65,7 @@ def citation(view: View, base: str) -> str | None:
     sources = {source for outlet in view.outlets for source in outlet.listed_by}
     drawn_from = ", ".join(name for source, name in _LISTS.items() if source in sources)
     sample = (
-        f"The sample is a roster of {labels.count(counts.outlets, 'US news outlet')} and is not representative. "
+        f"The sample is a roster of {formats.count(counts.outlets, 'US news outlet')} and is not representative. "
         f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
     )
     warning = labels.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None

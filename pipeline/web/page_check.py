@@ -9,9 +9,10 @@ from pipeline.archives.wayback import REPLAY
 from pipeline.model.addresses import domain_of, read_url, with_parents
 from pipeline.model.errors import InputError, PulseError
 from pipeline.model.tables import Outlet, Version
+from pipeline.model.terms import Basis
 from pipeline.robots.access import Access, access
 from pipeline.web.view import View
-from pipeline.wording import labels, sentences
+from pipeline.wording import formats, sentences
 
 _MOST_BYTES = 4 * 1024 * 1024  # of old versions read for one question, which any visitor may ask
 
@@ -36,9 +37,9 @@ class Answer:
         if self.oldest is None:
             return None
         if not self.turns:
-            return f"The same in every copy that we compared, back to {labels.day(self.oldest)}."
+            return f"The same in every copy that we compared, back to {formats.day(self.oldest)}."
         told = (
-            f"{'allowed' if turn.allowed else 'disallowed'} {labels.span(turn.after, turn.by)}" for turn in self.turns
+            f"{'allowed' if turn.allowed else 'disallowed'} {formats.span(turn.after, turn.by)}" for turn in self.turns
         )
         return f"It became {'; before that, '.join(told)}."
 
@@ -58,7 +59,7 @@ def calendar_url(url: str) -> str:
 def reason(found: Access) -> str:
     if found.line is None:
         return "no rule for it matches this page"
-    return f"line {found.line}, in {'its own group' if found.basis == 'named' else 'the general rules for *'}"
+    return f"line {found.line}, in {'its own group' if found.basis == Basis.NAMED else 'the general rules for *'}"
 
 
 def typed_page(text: str) -> tuple[str, str | None]:

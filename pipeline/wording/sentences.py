@@ -1,37 +1,38 @@
 """Verdicts, dates and changes as sentences, so that pages, cards, the feed and the command line say the same thing."""
 
 from pipeline.model.agents import CRAWLER, OLD_NAME
-from pipeline.model.tables import Change, Outlet
-from pipeline.model.terms import ChangeKind, StartMethod
+from pipeline.model.tables import Outlet
+from pipeline.model.terms import Basis, StartMethod, Status
 from pipeline.model.verdict import Verdict
-from pipeline.wording.labels import FAILURES, count, day, line_numbers, span
+from pipeline.wording.formats import count, day, line_numbers, span
+from pipeline.wording.labels import FAILURES
 
-_EVERYONE = "every crawler it does not name, the Archive’s included,"
+EVERYONE = "every crawler it does not name, the Archive’s included,"
 
 
 def _short_of_a_blackout(verdict: Verdict) -> str:
-    if verdict.agents.get(OLD_NAME) == "blocked":
+    if verdict.agents.get(OLD_NAME) == Status.BLOCKED:
         return f"does not shut out the Archive agent that it names, while its general rules shut out {OLD_NAME}"
-    if verdict.basis == "named":
-        if verdict.robots_status == "open":
+    if verdict.basis == Basis.NAMED:
+        if verdict.robots_status == Status.OPEN:
             return "names an Archive agent and lets it in"
         return "asks the Internet Archive to stay out of some paths, but not out of the story addresses that we test"
-    if verdict.robots_status == "partial":
+    if verdict.robots_status == Status.PARTIAL:
         return "has general rules only for the Internet Archive’s two main agents, and names neither"
     return "does not ask the Internet Archive’s two main agents to stay out"
 
 
 def asks(verdict: Verdict) -> str:
     """What a file asks, as a sentence without its subject."""
-    if verdict.robots_status == "blocked":
-        whom = "the Internet Archive" if verdict.basis == "named" else _EVERYONE
+    if verdict.robots_status == Status.BLOCKED:
+        whom = "the Internet Archive" if verdict.basis == Basis.NAMED else EVERYONE
         return f"asks {whom} to stay out of the whole site{', with exceptions' if verdict.exception_lines else ''}"
-    if verdict.agents.get(CRAWLER) == "blocked":
-        return f"asks {_EVERYONE} to stay out of the whole site"
+    if verdict.agents.get(CRAWLER) == Status.BLOCKED:
+        return f"asks {EVERYONE} to stay out of the whole site"
     if verdict.blackout:
         return "asks the Internet Archive to stay out of its stories"
     others = [agent for agent in verdict.nieman_agents if agent != CRAWLER]
-    return _short_of_a_blackout(verdict) + f". It does restrict {', '.join(others)}" * bool(others)
+    return _short_of_a_blackout(verdict) + (f". It does restrict {', '.join(others)}" if others else "")
 
 
 def which_agents(verdict: Verdict) -> str | None:
@@ -41,7 +42,7 @@ def which_agents(verdict: Verdict) -> str | None:
     if agents == [CRAWLER]:
         return f"That covers {CRAWLER}, the Archive’s own crawler, and not {OLD_NAME}."
     if len({verdict.agents[agent] for agent in agents}) > 1:
-        whole, stories = sorted(agents, key=lambda agent: verdict.agents[agent] != "blocked")
+        whole, stories = sorted(agents, key=lambda agent: verdict.agents[agent] != Status.BLOCKED)
         return f"{whole} is shut out of the whole site, and {stories} only of stories."
     return f"That covers both {CRAWLER}, the Archive’s own crawler, and {OLD_NAME}." if agents else None
 
@@ -57,7 +58,7 @@ def describe(verdict: Verdict) -> list[str]:
 
 def finding(outlet: Outlet) -> str:
     """The outlet's verdict, as a sentence without its subject."""
-    if outlet.robots_status == "unchecked":
+    if outlet.robots_status == Status.UNCHECKED:
         return "has not been checked yet"
     if outlet.robots_fetched_at is None:
         return "has no verdict, as we have not been able to read its robots.txt"
@@ -89,20 +90,5 @@ def began(outlet: Outlet) -> str | None:
     return f"{proven}."
 
 
-def _status(status: str, basis: str | None) -> str:
-    return f"{status} (general rules only)" if (status, basis) == ("partial", "wildcard") else status
-
-
-def what_changed(change: Change) -> str:
-    """As a sentence without its subject, which is the outlet."""
-    if change.kind == ChangeKind.BEGAN:
-        whom = "the Internet Archive" if change.after_basis == "named" else _EVERYONE
-        only = f" ({change.after_agents[0]} only)" if len(change.after_agents) == 1 else ""
-        return f"began asking {whom}{only} to stay out{' of its stories' * (change.after == 'partial')}"
-    others = {
-        ChangeKind.LIFTED: "lifted its blackout",
-        ChangeKind.HIDDEN: "had its old captures hidden in the Wayback Machine",
-        ChangeKind.RESTORED: "stopped being withheld by the Wayback Machine",
-    }
-    statuses = f"from {_status(change.before, change.before_basis)} to {_status(change.after, change.after_basis)}"
-    return others.get(change.kind, f"went {statuses}")
+def details(outlet: Outlet) -> list[str]:
+    return list(filter(None, (which_agents(outlet.verdict), began(outlet))))

@@ -5,6 +5,7 @@ import pytest
 from pipeline.figures.counts import Counts
 from pipeline.robots.verdict import judge
 from pipeline.wording import sentences
+from pipeline.wording.changes import what_changed
 from tests.fakeweb import BLOCKED, GENERAL, OLD_NAME_ONLY, OPEN, STORIES
 
 EVERYONE = b"User-agent: *\nDisallow: /\n"
@@ -30,7 +31,7 @@ def test_changes_say_how_far_they_go(pulse, web):
     for files in (dict.fromkeys(later, OPEN), later):
         web.robots = files
         pulse.refresh(*later)
-    assert {change.domain: sentences.what_changed(change) for change in pulse.tables.changes} == {
+    assert {change.domain: what_changed(change) for change in pulse.tables.changes} == {
         "a.example": "began asking the Internet Archive (archive.org_bot only) to stay out of its stories",
         "b.example": "began asking the Internet Archive (ia_archiver only) to stay out",
         "c.example": "began asking every crawler it does not name, the Archive’s included, to stay out",

@@ -1,4 +1,4 @@
-"""`classify`, `export` and `check`: the commands that change nothing."""
+"""`check`."""
 
 import json
 from typing import Annotated

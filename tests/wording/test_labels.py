@@ -1,0 +1,23 @@
+import pytest
+
+from pipeline.model.terms import ArchiveAccess, ChangeKind, CopySource, Failure, Stage, StartMethod, Status
+from pipeline.wording import changes, labels
+
+ONLY_OF_PAST_COPIES = {Failure.NOT_REPLAYED, Failure.UNAVAILABLE}
+
+
+@pytest.mark.parametrize(
+    ("table", "members"),
+    [
+        (labels.STATUSES, Status),
+        (labels.COLOURS, Status),
+        (labels.METHODS, StartMethod),
+        (labels.WITNESSES, CopySource),
+        (labels.FAILURES, set(Failure) - ONLY_OF_PAST_COPIES),
+        (labels.ACCESS, [*ArchiveAccess, None]),
+        (labels.STAGES, Stage),
+        (changes.KINDS, ChangeKind),
+    ],
+)
+def test_every_member_has_its_words(table, members):
+    assert set(table) == set(members)
