@@ -1,9 +1,9 @@
 """What `check` prints."""
 
 import threading
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.archives import cdx
 from pipeline.archives.archive import Archive
@@ -17,8 +17,7 @@ from pipeline.web.page_check import Answer, PageCheck, calendar_url, reason
 from pipeline.wording import formats, labels, sentences
 
 
-@dataclass(frozen=True)
-class Holdings:
+class Holdings(NamedTuple):
     access: ArchiveAccess | None = None
     first: datetime | None = None
     last: datetime | None = None

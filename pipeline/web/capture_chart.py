@@ -1,9 +1,9 @@
 """The capture chart: a bar for each month since 2020, with the blackout's bracket drawn across it."""
 
 from calendar import monthrange
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -11,8 +11,7 @@ from pipeline.derive.archive import month_at, month_number
 from pipeline.model.tables import Outlet
 
 
-@dataclass(frozen=True)
-class CaptureChart:
+class CaptureChart(NamedTuple):
     bars: Markup
     years: list[tuple[int, float]]  # with their distance from the left, in percent
     bracket: tuple[float, float] | None  # left and width, in percent

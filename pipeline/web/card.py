@@ -44,6 +44,5 @@ def card(outlet: Outlet, fictional: bool) -> bytes:
     _write(draw, " ".join(sentences.details(outlet)), top, 27, 5, _QUIET)
     checked = f"Checked {formats.day(outlet.checked_at)}." if outlet.checked_at else ""
     _write(draw, f"IA Blackout Pulse. {labels.FICTIONAL if fictional else checked}", 556, 26, 1, _QUIET)
-    png = io.BytesIO()
-    image.save(png, "PNG")
+    image.save(png := io.BytesIO(), "PNG")
     return png.getvalue()

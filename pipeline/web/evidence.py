@@ -1,8 +1,8 @@
 """One outlet's evidence as HTML, for both the Evidence page and its permalink."""
 
 import shlex
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from markupsafe import Markup
@@ -19,11 +19,8 @@ from pipeline.web.lines import Shown, difference, marked_file
 from pipeline.web.view import View
 from pipeline.wording import labels, sentences
 
-MOST_ROWS = 300
 
-
-@dataclass(frozen=True)
-class Ends:
+class Ends(NamedTuple):
     """The two copies between which something began."""
 
     without: Version | None
@@ -80,31 +77,25 @@ def _curl(outlet: Outlet, agent: str) -> str:
     return f"curl -sL --compressed -A {shlex.quote(agent)} {shlex.quote(robots_url(outlet.host))}"
 
 
-def _snapshot_link(outlet: Outlet) -> str:
-    stamp = cdx.stamp(outlet.last_snapshot_at) if outlet.last_snapshot_at else "*"
-    return f"{wayback.REPLAY}/{stamp}/https://{outlet.host}/"
-
-
 def evidence(view: View, outlet: Outlet, settings: Settings, base: str, root: str) -> Markup:
     """`base` is the site's whole address, for citing. `root` is the way to it from this page, for links."""
     verdict, body, versions = outlet.verdict, view.body(outlet.robots_sha256), view.versions(outlet.domain)
+    stamp = cdx.stamp(outlet.last_snapshot_at) if outlet.last_snapshot_at else "*"
     crawler_differs = outlet.crawler_blocked_by != outlet.blackout_by
     return html.render(
         "evidence.html",
         outlet=outlet,
-        verdict=verdict,
         root=root,
         file=None if body is None else marked_file(body, verdict),
         began=_ends(view, versions, outlet.blackout_by),
         crawler_began=_ends(view, versions, outlet.crawler_blocked_by) if crawler_differs else None,
         versions=versions[::-1],
         changes=[(anchor(change), change) for change in reversed(view.changes(outlet.domain))],
-        most_rows=MOST_ROWS,
         captures=capture_chart(outlet),
         hidden=outlet.archive_access in HIDING,
-        snapshot_link=_snapshot_link(outlet),
+        snapshot_link=f"{wayback.REPLAY}/{stamp}/https://{outlet.host}/",
         citation=citation(outlet, base, view.fictional),
-        permalink=f"{base}/outlet/{outlet.domain}",
+        base=base,
         live_url=robots_url(outlet.host),
         curl=f"{_curl(outlet, settings.user_agent)} | shasum -a 256\n{_curl(outlet, CRAWLER)}",
         report=_report(outlet),
@@ -121,7 +112,7 @@ def permalink_page(view: View, outlet: Outlet, settings: Settings, base: str, no
         base=base,
         fictional=view.fictional,
         notice=notice,
-        summary=" ".join((labels.FICTIONAL, *summary) if view.fictional else summary),
         stylesheet=html.stylesheet(),
+        summary=" ".join((labels.FICTIONAL, *summary) if view.fictional else summary),
         evidence=evidence(view, outlet, settings, base, "../"),
     )

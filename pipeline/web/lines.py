@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from html import escape
@@ -24,8 +23,6 @@ _AROUND = 2
 _MOST_MATCHED = 600  # lines. Matching can take the cube of their number.
 _SMALL = 32 * 1024  # bytes
 _ARCHIVE_NAME = re.compile(r"archive\.org_bot|ia_archiver", re.IGNORECASE)
-
-
 Edit = tuple[int, int, int, int]  # a range of the old lines, and the range of the new ones that replaces it
 
 
@@ -38,8 +35,7 @@ class Line(NamedTuple):
 _GAP = Line("⋮", "")
 
 
-@dataclass(frozen=True)
-class Shown:
+class Shown(NamedTuple):
     excerpt: Markup
     whole: Markup | None  # None where the excerpt is all of it
     length: int

@@ -1,9 +1,9 @@
 """Whether the Archive's agents may fetch one page, and when that changed. It fetches nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
 
 from pipeline.archives.wayback import REPLAY
 from pipeline.model.addresses import domain_of, read_url, with_parents
@@ -17,8 +17,7 @@ from pipeline.wording import formats, sentences
 _MOST_BYTES = 4 * 1024 * 1024  # of old versions read for one question, which any visitor may ask
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     """The page became allowed or disallowed between two copies."""
 
     allowed: bool
@@ -26,8 +25,7 @@ class Turn:
     by: datetime
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     access: Access
     turns: list[Turn]  # newest first
     oldest: datetime | None  # the oldest copy that was compared
@@ -38,14 +36,11 @@ class Answer:
             return None
         if not self.turns:
             return f"The same in every copy that we compared, back to {formats.day(self.oldest)}."
-        told = (
-            f"{'allowed' if turn.allowed else 'disallowed'} {formats.span(turn.after, turn.by)}" for turn in self.turns
-        )
+        told = (f"{'allowed' if allowed else 'disallowed'} {formats.span(*ends)}" for allowed, *ends in self.turns)
         return f"It became {'; before that, '.join(told)}."
 
 
-@dataclass(frozen=True)
-class PageCheck:
+class PageCheck(NamedTuple):
     outlet: Outlet
     url: str
     path: str

@@ -27,15 +27,12 @@ def _status_changed(change: Change) -> str:
     return f"went from {told(change.before, change.before_basis)} to {told(change.after, change.after_basis)}"
 
 
-_HIDDEN, _RESTORED = "had its old captures hidden in", "stopped being withheld by"
 KINDS = {
     ChangeKind.BEGAN: Kind("Blackout began", "blackout_began", _began),
     ChangeKind.LIFTED: Kind("Blackout lifted", "blackout_lifted", lambda _: "lifted its blackout"),
     ChangeKind.STATUS_CHANGED: Kind("Status changed", "status_changed", _status_changed),
-    ChangeKind.HIDDEN: Kind("Old captures hidden", "archive_hidden", lambda _: f"{_HIDDEN} the Wayback Machine"),
-    ChangeKind.RESTORED: Kind(
-        "Old captures restored", "archive_restored", lambda _: f"{_RESTORED} the Wayback Machine"
-    ),
+    ChangeKind.HIDDEN: Kind("Old captures hidden", "archive_hidden", lambda _: "had its captures hidden by Wayback"),
+    ChangeKind.RESTORED: Kind("Old captures restored", "archive_restored", lambda _: "had its captures shown again"),
 }
 
 

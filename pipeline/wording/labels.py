@@ -83,11 +83,9 @@ def place(outlet: Outlet) -> str:
 
 
 def owner_credit(source: str | None) -> str:
-    special = {
-        MODEL_LABELLED: "model-labelled, unverified",
-        SITE_LIST_TAG: "News Homepages’ tag, which can be out of date",
-    }
-    return special.get(source or "", f"source: {source}")
+    if source == SITE_LIST_TAG:
+        return "News Homepages’ tag, which can be out of date"
+    return "model-labelled, unverified" if source == MODEL_LABELLED else f"source: {source}"
 
 
 def owner_label(outlet: Outlet) -> str | None:
