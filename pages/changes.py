@@ -7,7 +7,8 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.filter_bar import filter_bar, keep_in_url
-from pages.components.tables import button_table, frame_of
+from pages.components.tables import button_table
+from pipeline.charts.rows import frame_of
 from pipeline.model import clock
 from pipeline.model.tables import Change
 from pipeline.model.terms import ChangeKind

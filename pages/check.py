@@ -60,7 +60,7 @@ def check_own() -> None:
     body = upload.getvalue() if upload else pasted.encode(errors="replace")
     verdict = judge(body)
     if verdict.failure_reason:
-        hint = ". If it was saved as UTF-16 or “Unicode”, save it as UTF-8" * (b"\0" in body[:100])
+        hint = ". If it was saved as UTF-16 or “Unicode”, save it as UTF-8" if b"\0" in body[:100] else ""
         raise InputError(labels.FAILURES[verdict.failure_reason] + hint)
     frame.show_part("lead", f"Your file, for {path}", None)
     for found in access(body, path):

@@ -4,12 +4,14 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.filter_bar import filter_bar, kept, open_roster
-from pages.components.tables import COUNT_COLUMNS, button_table, count_cells, frame_of
+from pages.components.tables import COUNT_COLUMNS, button_table, count_cells
 from pipeline.charts import map_chart
+from pipeline.charts.rows import frame_of
 from pipeline.figures.counts import Counts
 from pipeline.figures.filters import UNKNOWN
-from pipeline.figures.groups import grouped, left_aside
+from pipeline.figures.groups import grouped
 from pipeline.model import states
+from pipeline.wording import headlines
 
 view = frame.view()
 st.title("Where are the outlets in blackout?", anchor=False)
@@ -19,8 +21,7 @@ by_state = grouped(outlets, "state")
 group_counts = {code: Counts.of(by_state.get(code, [])) for code in states.NAMES}
 stateless = Counts.of([outlet for outlet in outlets if outlet.state is None])
 
-total = view.counts(filters)
-frame.show_part("lead", total.headline, f"{total.caveats} {left_aside(stateless, 'no state')}")
+frame.show_counts(view.counts(filters), headlines.left_aside(stateless, "no state"))
 st.caption(
     "The roster is no representative sample, so states cannot be ranked by it. Click a state to see its outlets."
 )
@@ -31,11 +32,7 @@ listed = {code: counts for code, counts in group_counts.items() if counts.outlet
     {UNKNOWN: stateless} if stateless.outlets else {}
 )
 rows = [
-    {
-        "Outlets": "Outlets",
-        "State": states.NAMES.get(code, "No state"),
-        **count_cells(counts),
-    }
+    {"Outlets": "Outlets", "State": states.NAMES.get(code, "No state"), **count_cells(counts)}
     for code, counts in listed.items()
 ]
 clicked = button_table(frame_of(rows), "states", columns=COUNT_COLUMNS) if rows else None

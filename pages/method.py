@@ -3,18 +3,20 @@
 import streamlit as st
 
 from pages.components import frame
-from pages.components.tables import frame_of, plain_table
+from pages.components.tables import plain_table
 from pipeline import ROOT
+from pipeline.charts.rows import frame_of
+from pipeline.model.terms import RosterSource, RunKind, Stage
 from pipeline.web import server
 from pipeline.wording import formats
 
-SOURCES = {
-    "site_list": "Site list",
-    "nieman": "Nieman Lab article",
-    "3dlnews2": "3DLNews2",
-    "robots": "Outlets’ robots.txt",
-    "wayback": "Last snapshots",
-    "history": "Search of the past",
+SOURCES: dict[str, str] = {
+    RosterSource.SITE_LIST: "Site list",
+    RosterSource.NIEMAN: "Nieman Lab article",
+    RosterSource.LOCAL_NEWS: "3DLNews2",
+    Stage.ROBOTS: "Outlets’ robots.txt",
+    Stage.SNAPSHOTS: "Last snapshots",
+    Stage.DATING: "Search of the past",
 }
 
 view, health = frame.view(), server.current().health()
@@ -42,7 +44,7 @@ rows = [
         "Tried": run.attempted if run.attempted or run.finished_at else None,
         "Answered": run.succeeded if run.attempted else None,
         "Error": run.error_msg,
-        "Kind": "Weekly" if run.kind == "weekly" else "Chosen outlets",
+        "Kind": "Weekly" if run.kind == RunKind.WEEKLY else "Chosen outlets",
     }
     for run in sorted(view.tables.runs, key=lambda run: run.started_at, reverse=True)
 ]

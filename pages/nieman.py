@@ -3,10 +3,11 @@
 import streamlit as st
 
 from pages.components import frame
-from pages.components.tables import frame_of, plain_table
+from pages.components.tables import plain_table
+from pipeline.charts.rows import frame_of
 from pipeline.figures.nieman import PUBLISHED, Comparison
 from pipeline.roster.nieman import URL
-from pipeline.wording import formats
+from pipeline.wording import formats, headlines
 
 view = frame.view()
 ours, counts = Comparison.of(view.outlets), view.counts()
@@ -19,9 +20,9 @@ if counts.read:
         f"By Nieman Lab’s definition we count {ours.theirs:,} of the {formats.count(ours.read, 'outlet')} that we read."
         f" By our own, {ours.blackout:,} are in blackout, and {counts.crawler:,} of those shut out archive.org_bot.",
         f"Both definitions: {ours.both:,}. Only Nieman Lab’s: {ours.theirs - ours.both:,}. "
-        f"Only ours: {ours.blackout - ours.both:,}. {counts.caveats}",
+        f"Only ours: {ours.blackout - ours.both:,}. {headlines.caveats(counts)}",
     )
-    us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {counts.checked}"
+    us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {headlines.as_of(counts)}"
     sample = f"The {formats.count(ours.read, 'US outlet')} that we read"
     figures += [
         (us, f"{ours.january:,}", sample, "January’s four"),
@@ -56,5 +57,5 @@ st.markdown(f"""
   barred. It also counts `ia_archiver` and a site-wide rule for `*`, and leaves out names such as Archive-It.
 
 The published figures are from [Nieman Lab’s article of May 20, 2026]({URL}) and its article of January 28.
-{"They are real. Only the demo’s own counts are invented." * view.fictional}
+{"They are real. Only the demo’s own counts are invented." if view.fictional else ""}
 """)

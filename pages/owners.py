@@ -2,52 +2,18 @@
 
 from collections import Counter
 
-import altair as alt
 import streamlit as st
 
 from pages.components import frame
 from pages.components.filter_bar import filter_bar, kept, open_outlet, open_roster
-from pages.components.tables import COUNT_COLUMNS, STATUS, button_table, count_cells, frame_of
+from pages.components.tables import COUNT_COLUMNS, STATUS, button_table, count_cells
+from pipeline.charts import owners_chart
+from pipeline.charts.rows import frame_of
 from pipeline.figures.counts import Counts
-from pipeline.figures.groups import grouped, identical_files, left_aside, odd_ones_out, when_begun
+from pipeline.figures.groups import grouped, identical_files, odd_ones_out
 from pipeline.model.tables import Outlet
 from pipeline.model.text import printable
-from pipeline.wording import labels
-
-MOST_BARS = 15
-PARTS = {"In blackout": labels.BLACKOUT_COLOUR, "No blackout": "#C9C2B2", "Not read": "#8C8C8C"}
-
-
-def show_bars(group_counts: dict[str, Counts]) -> None:
-    rows = [
-        {
-            "Owner": labels.chain_label(owner, chains[owner]),
-            "Verdict": part,
-            "Outlets": count,
-            "rank": rank,
-            "order": order,
-        }
-        for rank, (owner, counts) in enumerate(list(group_counts.items())[:MOST_BARS])
-        for order, (part, count) in enumerate(
-            zip(PARTS, (counts.blackout, counts.read - counts.blackout, counts.unknown), strict=True)
-        )
-    ]
-    chart = alt.Chart(frame_of(rows), height=alt.Step(46)).mark_bar(height=16)
-    # Above each bar and not beside it, where a phone has no room.
-    names = alt.Axis(labelLimit=340, labelAlign="left", labelPadding=0, labelOffset=-18, labelFontSize=13, maxExtent=0)
-    st.altair_chart(
-        chart.encode(
-            x=alt.X("Outlets:Q", title="Outlets tracked", axis=alt.Axis(tickMinStep=1, tickCount=6, format=",d")),
-            y=alt.Y("Owner:N", title=None, sort=alt.EncodingSortField("rank", op="min"), axis=names),
-            color=alt.Color(
-                "Verdict:N",
-                scale=alt.Scale(domain=list(PARTS), range=list(PARTS.values())),
-                legend=alt.Legend(title=None, orient="top"),
-            ),
-            order="order:Q",
-            tooltip=["Owner", "Verdict", "Outlets"],
-        )
-    )
+from pipeline.wording import headlines, labels
 
 
 def show_ranking(group_counts: dict[str, Counts]) -> None:
@@ -56,7 +22,7 @@ def show_ranking(group_counts: dict[str, Counts]) -> None:
             "Outlets": "Outlets",
             "Owner": labels.chain_label(owner, chains[owner]),
             **count_cells(counts),
-            "Began": when_begun(chains[owner]),
+            "Began": headlines.when_begun(chains[owner]),
             "Source for the owner": "; ".join(
                 f"{source}: {n}" for source, n in Counter(o.owner_source for o in chains[owner]).most_common()
             ),
@@ -82,20 +48,17 @@ def show_members(members: list[tuple[Outlet, str | None]], about: str, key: str)
 def show_odd_ones(owners: list[str]) -> None:
     st.header("Outlets that differ from their chain", anchor=False)
     owner = st.selectbox("Chain", owners, format_func=printable, width=420)
-    odd = odd_ones_out(chains[owner])
-    if odd:
-        show_members(list(odd), "How it differs", "odd")
+    if odd := odd_ones_out(chains[owner]):
+        show_members([(o, headlines.how_it_differs(o, usual)) for o, usual in odd], "How it differs", "odd")
+    elif odd is None:
+        st.info("Too few were read, or no stance has a majority to differ from.")
     else:
-        st.info(
-            "All that were read take the same stance."
-            if odd == []
-            else "Too few were read, or no stance has a majority to differ from."
-        )
+        st.info("All that were read take the same stance.")
 
 
 def describe(group: list[Outlet]) -> str:
     owners = Counter(labels.owner_label(outlet) or "owner unknown" for outlet in group).most_common()
-    whose = owners[0][0] + " and others" * (len(owners) > 1)
+    whose = f"{owners[0][0]} and others" if len(owners) > 1 else owners[0][0]
     stance = "in blackout" if group[0].blackout else "no blackout"
     return printable(f"{len(group):,} outlets, {stance}: {whose} ({(group[0].robots_sha256 or '')[:8]})")
 
@@ -120,10 +83,9 @@ unranked = {owner: Counts.of(chain) for owner, chain in chains.items()}
 ranked = dict(sorted(unranked.items(), key=lambda pair: (-pair[1].blackout, -pair[1].outlets)))
 unowned = Counts.of([outlet for outlet in outlets if outlet.owner is None])
 
-counts = view.counts(filters)
-frame.show_part("lead", counts.headline, f"{counts.caveats} {left_aside(unowned, 'no known owner')}")
+frame.show_counts(view.counts(filters), headlines.left_aside(unowned, "no known owner"))
 if ranked:
-    show_bars(ranked)
+    st.altair_chart(owners_chart.bars({labels.chain_label(owner, chains[owner]): ranked[owner] for owner in ranked}))
     show_ranking(ranked)
     show_odd_ones(list(ranked))
 else:

@@ -6,13 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from pages.components import frame, timeline_charts
+from pages.components import frame
 from pages.components.filter_bar import filter_bar, keep_in_url
 from pages.components.tables import outlet_table
+from pipeline.charts import timeline_charts
 from pipeline.figures.starts import Start, shortcut_hits, starts_of
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import StartMethod
-from pipeline.wording import formats
+from pipeline.wording import formats, headlines
 
 
 def brushed(chart: Any, key: str) -> tuple[date, date] | None:
@@ -25,14 +26,12 @@ def brushed(chart: Any, key: str) -> tuple[date, date] | None:
 def summary(starts: list[Start], outlets: list[Outlet], crawler_only: bool) -> str:
     methods = Counter(start.method for start in starts)
     others = sum(bool(outlet.blackout) for outlet in outlets) - len(starts)
+    old_name = f"{others:,} in blackout for ia_archiver alone, " if crawler_only else ""
     return (
         f"{methods[StartMethod.BRACKETED]:,} dated between two copies of robots.txt, "
-        f"{methods[StartMethod.LAST_SNAPSHOT]:,} estimated from a "
-        f"last snapshot, and "
-        f"{methods[StartMethod.FIRST_SEEN]:,} known only to have begun on or before a date. Not drawn: "
-        + f"{others:,} in blackout for ia_archiver alone, "
-        * crawler_only
-        + f"{sum(outlet.blackout is False for outlet in outlets):,} with no blackout, and "
+        f"{methods[StartMethod.LAST_SNAPSHOT]:,} estimated from a last snapshot, and "
+        f"{methods[StartMethod.FIRST_SEEN]:,} known only to have begun on or before a date. Not drawn: {old_name}"
+        f"{sum(outlet.blackout is False for outlet in outlets):,} with no blackout, and "
         f"{sum(outlet.blackout is None for outlet in outlets):,} with no recent file."
     )
 
@@ -95,8 +94,8 @@ starts = starts_of(outlets, crawler_only)
 
 if starts:
     counts = view.counts(filters)
-    headline = f"{formats.count(counts.blackout, 'outlet')} in blackout. {counts.crawler_share}"
-    frame.show_part("lead", headline, f"{summary(starts, outlets, crawler_only)} {counts.carried_over}")
+    headline = f"{formats.count(counts.blackout, 'outlet')} in blackout. {headlines.crawler_share(counts)}"
+    frame.show_part("lead", headline, f"{summary(starts, outlets, crawler_only)} {headlines.carried_over(counts)}")
     show_starts(starts)
 elif not outlets:
     st.info("No outlet matches.")

@@ -5,9 +5,10 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
+from pipeline.figures.counts import Counts
 from pipeline.web import html, notices, server
 from pipeline.web.view import View
-from pipeline.wording import labels
+from pipeline.wording import headlines, labels
 
 ROOT = "./"  # every page is one step below the site's address
 _LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} 32">
@@ -42,6 +43,10 @@ def show(*markup: Markup) -> None:
 
 def show_part(name: str, *values: Any) -> None:
     show(html.part(name, *values))
+
+
+def show_counts(counts: Counts, more: str = "") -> None:
+    show_part("lead", headlines.headline(counts), f"{headlines.caveats(counts)} {more}")
 
 
 def begin(title: str) -> None:

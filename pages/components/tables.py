@@ -1,28 +1,26 @@
 """Tables whose rows lead somewhere, and the downloads that go with them."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
 from pages.components.filter_bar import open_outlet
+from pipeline.charts.rows import frame_of
 from pipeline.figures.counts import Counts
-from pipeline.figures.groups import of_tracked, share
+from pipeline.figures.groups import share
 from pipeline.figures.starts import starts_of
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import StartMethod
-from pipeline.model.text import printable
+from pipeline.model.terms import StartMethod, Status
 from pipeline.web import exports
 from pipeline.web.view import View
-from pipeline.wording import formats, labels
+from pipeline.wording import formats, headlines, labels
 
 _ROW_HEIGHT = 35
 _BEGAN = {StartMethod.BRACKETED: "By", StartMethod.LAST_SNAPSHOT: "Estimated", StartMethod.FIRST_SEEN: "On or before"}
 _STATUSES = {label: labels.COLOURS[status] for status, label in labels.STATUSES.items()} | dict.fromkeys(
-    labels.PARTIAL_KINDS, labels.COLOURS["partial"]
+    labels.PARTIAL_KINDS, labels.COLOURS[Status.PARTIAL]
 )
 STATUS = st.column_config.MultiselectColumn(options=list(_STATUSES), color=list(_STATUSES.values()), width=185)
 # Fixed, as a table keeps the widths of the first rows it had, and a clipped qualifier makes a guess look like a fact.
@@ -39,14 +37,10 @@ def count_cells(counts: Counts) -> dict[str, Any]:
     """Blank, and not zero, where nothing was read."""
     return {
         "In blackout": counts.blackout if counts.read else None,
-        "Of those tracked": of_tracked(counts),
+        "Of those tracked": headlines.of_tracked(counts),
         "Share of those read": share(counts),
         "Shut out archive.org_bot": counts.crawler if counts.read else None,
     }
-
-
-def frame_of(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame([{name: printable(v) if isinstance(v, str) else v for name, v in row.items()} for row in rows])
 
 
 def plain_table(rows: Any, most_rows: int = 12, columns: dict[str, Any] | None = None, key: str | None = None) -> None:
@@ -70,7 +64,7 @@ def _blackout(outlet: Outlet) -> str:
     if not outlet.blackout:
         return "Unknown" if outlet.blackout is None else "No"
     agents = "both agents" if len(outlet.blackout_agents) > 1 else f"{outlet.blackout_agents[0]} only"
-    return f"Yes, {'carried over, ' * outlet.carried_over}{agents}"
+    return f"Yes, carried over, {agents}" if outlet.carried_over else f"Yes, {agents}"
 
 
 def _row(outlet: Outlet, crawler_only: bool) -> dict[str, Any]:
@@ -114,15 +108,9 @@ def outlet_table(view: View, positions: list[int], most_rows: int = 15, crawler_
         open_outlet(view.outlets[shown[clicked]].domain)
     with st.container(horizontal=True, vertical_alignment="center"):
         for form, media_type in exports.MEDIA_TYPES.items():
-            name = f"{'fictional-' * view.fictional}outlets-{view.tables.generated_at:%Y-%m-%d}.{form}"
-            st.download_button(
-                f"Download {form.upper()}",
-                partial(_file, view, shown, form),
-                name,
-                media_type,
-                key=form,
-                on_click="ignore",
-            )
+            name = f"{'fictional-' if view.fictional else ''}outlets-{view.tables.generated_at:%Y-%m-%d}.{form}"
+            content = partial(_file, view, shown, form)
+            st.download_button(f"Download {form.upper()}", content, name, media_type, key=form, on_click="ignore")
         st.caption(
             f"{len(shown):,} of {formats.count(len(view.outlets), 'outlet')}. A download holds exactly these rows."
         )

@@ -9,8 +9,9 @@ import altair as alt
 
 from pipeline import BUNDLED
 from pipeline.figures.counts import Counts
-from pipeline.figures.groups import of_tracked, share
+from pipeline.figures.groups import share
 from pipeline.model import states
+from pipeline.wording.headlines import of_tracked
 
 PICK = "picked"
 _NOTHING_READ = "#9A9A9A"

@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
 
 from pipeline.model.agents import CRAWLER
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import Status
-from pipeline.wording import formats
+from pipeline.model.terms import Basis, Status
 
 
 @dataclass(frozen=True)
 class Counts:
     outlets: int
-    statuses: dict[str, int]
+    statuses: dict[Status, int]
     read: int  # those whose blackout is known, one way or the other
     blackout: int
     crawler: int
@@ -22,7 +22,7 @@ class Counts:
     carried_blackout: int
     general_only: int
     stories_only: int
-    checked: str | None  # the day of their latest checks, or the days that those span
+    days: tuple[datetime, datetime] | None  # the oldest and the newest of their latest checks
 
     @classmethod
     def of(cls, outlets: Sequence[Outlet]) -> Self:
@@ -38,46 +38,11 @@ class Counts:
             crawler=sum(CRAWLER in outlet.blackout_agents for outlet in dark),
             carried=sum(outlet.fail_streak > 0 for outlet in read),
             carried_blackout=sum(outlet.fail_streak > 0 for outlet in dark),
-            general_only=sum(outlet.robots_status == "partial" and outlet.basis == "wildcard" for outlet in read),
-            stories_only=sum(outlet.robots_status == "partial" for outlet in dark),
-            checked=formats.days(min(times), max(times)) if times else None,
+            general_only=sum((o.robots_status, o.basis) == (Status.PARTIAL, Basis.WILDCARD) for o in read),
+            stories_only=sum(outlet.robots_status == Status.PARTIAL for outlet in dark),
+            days=(min(times), max(times)) if times else None,
         )
 
     @property
     def unknown(self) -> int:
         return self.outlets - self.read
-
-    @property
-    def finding(self) -> str:
-        if not self.read:
-            return "We have no recent robots.txt for these outlets, so there is no count."
-        if self.read == 1:
-            return f"The one outlet that we read is {'not ' * (not self.blackout)}in blackout as of {self.checked}."
-        return (
-            f"{self.blackout:,} of the {self.read:,} outlets whose robots.txt we read "
-            f"{'is' if self.blackout == 1 else 'are'} in blackout as of {self.checked}, "
-            "asking the Internet Archive to stay out."
-        )
-
-    @property
-    def crawler_share(self) -> str:
-        if not self.blackout:
-            return ""
-        who = f"{self.crawler:,} of them shut{'s' * (self.crawler == 1)}"
-        if self.blackout == 1:
-            who = "It shuts" if self.crawler else "It does not shut"
-        return f"{who} out {CRAWLER}, the Archive’s own crawler."
-
-    @property
-    def headline(self) -> str:
-        return f"{self.finding} {self.crawler_share}".strip()
-
-    @property
-    def carried_over(self) -> str:
-        verdicts = f"{formats.count(self.carried, 'verdict')}, {self.carried_blackout:,} of them in blackout"
-        return f"Carried over from an earlier check: {verdicts}." if self.carried else ""
-
-    @property
-    def caveats(self) -> str:
-        left_out = f"Left out for want of a recent file: {formats.count(self.unknown, 'outlet')}."
-        return f"{self.carried_over} {left_out if self.read and self.unknown else ''}".strip()

@@ -6,6 +6,7 @@ from typing import Self
 
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS
 from pipeline.model.tables import Outlet
+from pipeline.model.terms import Scope
 
 JANUARY_AGENTS = frozenset({"archive-it", CRAWLER, "ia_archiver-web.archive.org", "special_archiver"})
 # Date, count, sample and agents, as in Nieman Lab's two articles.
@@ -42,7 +43,7 @@ class Comparison:
         return cls(
             read=len(read),
             theirs=len(named),
-            theirs_local=sum(outlet.scope == "local" for outlet in named),
+            theirs_local=sum(outlet.scope == Scope.LOCAL for outlet in named),
             january=sum(not JANUARY_AGENTS.isdisjoint(outlet.nieman_agents) for outlet in named),
             blackout=sum(bool(outlet.blackout) for outlet in read),
             both=sum(bool(outlet.blackout) for outlet in named),

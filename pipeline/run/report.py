@@ -8,7 +8,7 @@ from pipeline.model.terms import RunKind, RunStatus
 from pipeline.run.refresh import Outcome
 from pipeline.store import log
 from pipeline.store.folder import Store
-from pipeline.wording import formats, sentences
+from pipeline.wording import formats, headlines, sentences
 
 _MOST_NAMED = 10
 
@@ -34,7 +34,7 @@ def summary(outcome: Outcome) -> str:
     lines = [
         f"{formats.count(counts.outlets, 'outlet')}: "
         + ", ".join(f"{n:,} {name}" for name, n in counts.statuses.items() if n),
-        f"{counts.headline} {counts.caveats}".strip(),
+        headlines.in_full(counts),
     ]
     if not weekly:
         lines += [f"{outlet.domain}: {sentences.finding(outlet)}" for outlet in outcome.outlets[:_MOST_NAMED]]

@@ -5,7 +5,7 @@ from pipeline.model.progress import Progress
 from pipeline.model.records import Run
 from pipeline.model.terms import RosterSource, RunKind, RunStatus, Stage
 from pipeline.web.view import View
-from pipeline.wording import formats, labels
+from pipeline.wording import formats, headlines, labels
 
 _DEMO = "To see every page filled now, run `ia-blackout-pulse demo`."
 _LISTS = {
@@ -70,5 +70,14 @@ def citation(view: View, base: str) -> str | None:
     )
     warning = labels.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None
     return " ".join(
-        filter(None, (warning, counts.headline, counts.caveats, sample, f"Source: ia-blackout-pulse, {base}"))
+        filter(
+            None,
+            (
+                warning,
+                headlines.headline(counts),
+                headlines.caveats(counts),
+                sample,
+                f"Source: ia-blackout-pulse, {base}",
+            ),
+        )
     )

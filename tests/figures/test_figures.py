@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from pipeline.figures.counts import Counts
-from pipeline.figures.groups import identical_files, odd_ones_out, share, when_begun
+from pipeline.figures.groups import identical_files, odd_ones_out, share
 from pipeline.figures.nieman import Comparison
 from pipeline.figures.starts import shortcut_hits, starts_of
 from pipeline.store.published import read_tables
+from pipeline.wording.headlines import when_begun
 from tests.fakeweb import utc
 
 

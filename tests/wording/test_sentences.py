@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.figures.counts import Counts
 from pipeline.robots.verdict import judge
-from pipeline.wording import sentences
+from pipeline.wording import headlines, sentences
 from pipeline.wording.changes import what_changed
 from tests.fakeweb import BLOCKED, GENERAL, OLD_NAME_ONLY, OPEN, STORIES
 
@@ -44,4 +44,4 @@ def test_checking_one_outlet_again_does_not_make_the_rest_look_newer(pulse, web)
     pulse.refresh()
     pulse.skip(days=3)
     pulse.refresh(first)
-    assert "as of checks from" in Counts.of(pulse.tables.outlets).headline
+    assert "as of checks from" in headlines.headline(Counts.of(pulse.tables.outlets))

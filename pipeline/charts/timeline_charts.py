@@ -8,7 +8,7 @@ from zlib import crc32
 import altair as alt
 import pandas as pd
 
-from pages.components.tables import frame_of
+from pipeline.charts.rows import frame_of
 from pipeline.figures.starts import Start
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import StartMethod
@@ -158,11 +158,7 @@ def last_snapshots(outlets: list[Outlet], now: datetime) -> Any:
             x=_time_axis("date", min(moment for _, moment in dated), now),
             y=alt.Y("stance:N", title=None, sort=list(stances.values()), scale=alt.Scale(paddingInner=0.3)),
             yOffset="spread:Q",
-            color=alt.Color(
-                "status:N",
-                scale=colours,
-                legend=alt.Legend(title=None, orient="top", columns=3),
-            ),
+            color=alt.Color("status:N", scale=colours, legend=alt.Legend(title=None, orient="top", columns=3)),
             tooltip=["Outlet", "Verdict", "Last snapshot"],
         )
     )
