@@ -72,4 +72,4 @@ def bundle(
     except SourceError as error:
         raise (InputError if sites_csv else SourceError)(str(error)) from None
     bundled.write(profiles, folder)
-    say(f"Wrote {sum(profile.in_us for profile in profiles):,} US outlets to {folder / 'roster_edits.csv'}.")
+    say(f"Wrote {sum(profile.in_us for profile in profiles):,} US outlets to {folder / 'roster.csv'}.")

@@ -2,24 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from pipeline.model.profiles import Profile
 from pipeline.model.records import RosterEntry
 from pipeline.model.terms import RosterSource
-
-_FOR_FACTS = (
-    RosterSource.OPERATOR,
-    RosterSource.SITE_LIST,
-    RosterSource.OWNERS,
-    RosterSource.LOCAL_NEWS,
-    RosterSource.NIEMAN,
-)
-_FOR_OWNER = (
-    RosterSource.OPERATOR,
-    RosterSource.OWNERS,
-    RosterSource.SITE_LIST,
-)  # the owners table corrects the site list's stale tags
+from pipeline.roster.sources import SOURCES
 
 
 @dataclass
@@ -37,24 +24,19 @@ def last_listed(entries: Iterable[RosterEntry], source: str) -> dict[str, Profil
 
 
 def _merge(by_source: dict[str, RosterEntry]) -> Profile:
-    ranked = [by_source[source] for source in _FOR_FACTS if source in by_source]
+    ranked = [by_source[name] for name in SOURCES if name in by_source]
     if len(ranked) == 1:
         return ranked[0]
-
-    def first(fact: str) -> Any:
-        return next((value for entry in ranked if (value := getattr(entry, fact))), None)
-
-    owned = next((by_source[s] for s in _FOR_OWNER if s in by_source and by_source[s].owner), ranked[0])
-    # A place comes whole from one source. The site list's silence on a national outlet is not for a list of
-    # local stations on the same domain to fill.
-    sources = [
-        entry for entry in ranked if entry is ranked[0] or entry.source in (RosterSource.SITE_LIST, RosterSource.OWNERS)
-    ]
-    placed = ranked[0] if ranked[0].scope else next((entry for entry in sources if entry.state), ranked[0])
+    best, rest = ranked[0], ranked[1:]
+    knowing = [entry for entry in ranked if SOURCES[RosterSource(entry.source)].knows_owners]
+    owned = next((entry for entry in knowing + ranked if entry.owner), best)
+    trusted = [best, *(entry for entry in rest if SOURCES[RosterSource(entry.source)].fills_gaps)]
+    # A place comes whole from one source, so that no city is put in another source's state.
+    placed = best if best.scope else next((entry for entry in trusted if entry.state), best)
     names = {name for entry in ranked for name in (entry.name, *entry.other_names) if name}
-    name = next((entry.name for entry in sources if entry.name), None)
+    name = next((entry.name for entry in trusted if entry.name), None)
     return replace(
-        ranked[0].profile,
+        best.profile,
         name=name,
         other_names=sorted(names - {name}),
         city=placed.city,
@@ -62,7 +44,7 @@ def _merge(by_source: dict[str, RosterEntry]) -> Profile:
         scope=placed.scope,
         owner=owned.owner,
         owner_source=owned.owner_source,
-        handle=first("handle"),
+        handle=next((entry.handle for entry in ranked if entry.handle), None),
     )
 
 
@@ -72,13 +54,13 @@ def merge_roster(entries: Iterable[RosterEntry]) -> Roster:
         latest.setdefault(entry.domain, {})[entry.source] = entry
     roster = Roster()
     for domain, by_source in sorted(latest.items()):
-        profile = {source: entry for source, entry in by_source.items() if entry.listed}
-        removed = RosterSource.OPERATOR in by_source and RosterSource.OPERATOR not in profile
-        if any(not entry.in_us for entry in profile.values()):
+        listed = {source: entry for source, entry in by_source.items() if entry.listed}
+        removed = RosterSource.OPERATOR in by_source and RosterSource.OPERATOR not in listed
+        if any(not entry.in_us for entry in listed.values()):
             roster.foreign.add(domain)
-        if profile and not removed and domain not in roster.foreign:
-            roster.profiles[domain] = _merge(profile)
-            roster.listed_by[domain] = sorted(profile)
+        if listed and not removed and domain not in roster.foreign:
+            roster.profiles[domain] = _merge(listed)
+            roster.listed_by[domain] = sorted(listed)
         else:
             roster.former[domain] = _merge(by_source)
     return roster

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from pipeline.model.terms import Scope
+
 MAX_OUTLETS = 50_000
 MAX_LIST_BYTES = 16 * 1024 * 1024
-
 
 # Values of `owner_source` that the code itself tells apart.
 MODEL_LABELLED = "model-labelled"
@@ -19,7 +20,7 @@ class Profile:
     other_names: list[str] = field(default_factory=list)
     city: str | None = None
     state: str | None = None
-    scope: str | None = None
+    scope: Scope | None = None
     owner: str | None = None
     owner_source: str | None = None
     handle: str | None = None  # names the outlet's News Homepages items on archive.org

@@ -55,7 +55,7 @@ class Settings(BaseSettings):
     @classmethod
     def _known_sources(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
         names = tuple(value.lower().replace(",", " ").split()) if isinstance(value, str) else value
-        valid = (*DEFAULT_SOURCES, RosterSource.LOCAL_NEWS)
+        valid = [source for source in RosterSource if source != RosterSource.OPERATOR]
         if names == ("none",):
             return ()
         if not names or not set(names) <= set(valid):

@@ -9,6 +9,7 @@ from pathlib import Path
 from pipeline import BUNDLED
 from pipeline.model.errors import StoreError
 from pipeline.model.profiles import SITE_LIST_TAG, Profile
+from pipeline.model.terms import Scope
 
 _COLUMNS = ("domain", "host", "name", "other_names", "city", "state", "scope", "owner", "handle")
 
@@ -43,7 +44,7 @@ def _profile(row: dict[str, str]) -> Profile:
         other_names=json.loads(row["other_names"] or "[]"),
         city=row["city"] or None,
         state=row["state"] or None,
-        scope=row["scope"] or None,
+        scope=Scope(row["scope"]) if row["scope"] else None,
         owner=row["owner"] or None,
         owner_source=SITE_LIST_TAG if row["owner"] else None,
         handle=row["handle"] or None,

@@ -11,6 +11,7 @@ from pipeline.model.addresses import domain_of, outlet_host, read_url
 from pipeline.model.errors import InputError, SourceError
 from pipeline.model.profiles import MAX_OUTLETS, Profile
 from pipeline.model.states import postal_code
+from pipeline.model.terms import Scope
 from pipeline.roster.platforms import UNRELATED_SITES, is_platform
 from pipeline.roster.shared_domains import Entry, is_front_page, one_per_domain
 
@@ -74,7 +75,9 @@ def _entry(state: str | None, row: dict[str, Any]) -> Entry | None:
     if not _is_own_host(domain, address):
         return None
     # The row's place is a county, so the city stays unknown.
-    profile = Profile(domain, host, name=_text(row.get("name")) or None, state=state, scope="local" if state else None)
+    profile = Profile(
+        domain, host, name=_text(row.get("name")) or None, state=state, scope=Scope.LOCAL if state else None
+    )
     return Entry(profile, is_front_page(address))
 
 

@@ -11,7 +11,7 @@ from pipeline.model.addresses import domain_of, outlet_host
 from pipeline.model.errors import InputError
 from pipeline.model.profiles import MAX_LIST_BYTES, MAX_OUTLETS, Profile
 from pipeline.model.states import postal_code
-from pipeline.model.terms import RosterSource
+from pipeline.model.terms import RosterSource, Scope
 from pipeline.roster.platforms import is_platform
 
 _MAX_ROWS_ABOVE_HEADER = 50
@@ -176,7 +176,7 @@ def _profile(values: dict[str, str]) -> Profile:
         name=values.get("name") or None,
         city=values.get("city") or None,
         state=state,
-        scope="local" if state else None,
+        scope=Scope.LOCAL if state else None,
         owner=owner,
         owner_source=RosterSource.OPERATOR if owner else None,
     )

@@ -2,6 +2,7 @@
 
 from pipeline import BUNDLED
 from pipeline.model.profiles import Profile
+from pipeline.model.terms import Scope
 from pipeline.roster.bundled import read_rows
 
 
@@ -16,7 +17,7 @@ def _profile(row: dict[str, str]) -> Profile:
         name=row["name"] or None,
         city=row["city"] or None,
         state=row["state"] or None,
-        scope="local" if row["state"] else None,
+        scope=Scope.LOCAL if row["state"] else None,
         owner=row["owner"],
         owner_source=row["source"],
     )

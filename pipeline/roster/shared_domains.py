@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pipeline.model.addresses import read_url
 from pipeline.model.profiles import Profile
+from pipeline.model.terms import Scope
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,7 @@ def _combine(entries: list[Entry]) -> Profile:
         other_names=sorted(other for other in names if other and other != name),
         city=_agreed(row.city for row in deciding),
         state=state,
-        scope=None if scope == "local" and not state else scope,
+        scope=None if scope == Scope.LOCAL and not state else scope,
         owner=owner,
         owner_source=_first(row.owner_source for row in us_rows) if owner else None,
         # The rows share a robots.txt, so any row's handle leads to copies of it.

@@ -7,6 +7,7 @@ from pipeline.model.addresses import domain_of, outlet_host
 from pipeline.model.errors import InputError, SourceError
 from pipeline.model.profiles import MAX_OUTLETS, SITE_LIST_TAG, Profile
 from pipeline.model.states import postal_code
+from pipeline.model.terms import Scope
 from pipeline.roster.shared_domains import Entry, is_front_page, one_per_domain
 
 URL = "https://raw.githubusercontent.com/palewire/news-homepages/main/newshomepages/sources/sites.csv"
@@ -101,12 +102,12 @@ def _home_state(bundles: list[str]) -> str | None:
     return next(filter(None, (_STATE_BUNDLES.get(slug) or postal_code(slug) for slug in bundles)), None)
 
 
-def _scope(bundles: list[str], state: str | None) -> str | None:
+def _scope(bundles: list[str], state: str | None) -> Scope | None:
     if "us-national" in bundles:
-        return "national"
+        return Scope.NATIONAL
     if state:
-        return "local"
-    return "national" if _NATIONAL_BUNDLES.intersection(bundles) else None
+        return Scope.LOCAL
+    return Scope.NATIONAL if _NATIONAL_BUNDLES.intersection(bundles) else None
 
 
 def _handle(row: dict[str, str]) -> str | None:

@@ -9,8 +9,8 @@ from pipeline.model.errors import InputError, SourceError
 from pipeline.model.profiles import MAX_OUTLETS, Profile
 from pipeline.model.records import RosterEntry
 from pipeline.model.terms import RosterSource
-from pipeline.roster import bundled, owners
 from pipeline.roster.operator_file import Row
+from pipeline.roster.sources import bundled_lists
 from pipeline.store import log
 from pipeline.store.folder import Store
 from pipeline.upkeep.publishing import publish
@@ -52,16 +52,8 @@ def accept_list(store: Store, source: str, profiles: list[Profile]) -> None:
     set_list(store, source, profiles)
 
 
-def _bundled_lists(sources: Collection[str]) -> dict[str, list[Profile]]:
-    return {
-        source: load()
-        for source, load in ((RosterSource.SITE_LIST, bundled.load), (RosterSource.OWNERS, owners.load))
-        if source in sources
-    }
-
-
 def bundled_domains(sources: Collection[str]) -> set[str]:
-    return {profile.domain for profiles in _bundled_lists(sources).values() for profile in profiles if profile.in_us}
+    return {profile.domain for profiles in bundled_lists(sources).values() for profile in profiles if profile.in_us}
 
 
 def seed(store: Store, sources: Collection[str]) -> None:
@@ -69,7 +61,7 @@ def seed(store: Store, sources: Collection[str]) -> None:
     store.create()
     with store.writing():
         if not log.log_files(store, RosterEntry):
-            lists = _bundled_lists(sources)
+            lists = bundled_lists(sources)
             _save(store, [entry for source in lists for entry in _differences([], source, lists[source])])
 
 

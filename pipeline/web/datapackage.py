@@ -6,17 +6,15 @@ from typing import Any, get_origin
 from pipeline.model import clock
 from pipeline.model.columns import Column, public_columns
 from pipeline.model.tables import EXPORTED
-from pipeline.roster import local_news, nieman
+from pipeline.roster.sources import SOURCES
 from pipeline.web.exports import LICENSE, LIST_SEPARATOR, NOTICE
 from pipeline.web.view import View
 from pipeline.wording import labels
 
 _TYPES = {int: "integer", bool: "boolean", datetime: "datetime"}
 _KEYS = {"outlets": ["domain"], "runs": ["run_id", "source"]}
-_SOURCES = {
-    "News Homepages, by Ben Welsh": "https://github.com/palewire/news-homepages",
-    "Nieman Lab, 20 May 2026": nieman.URL,
-    "3DLNews2, by the NEWS Lab at William & Mary": local_news.URL,
+_CREDITS = {
+    **dict(source.credit for source in SOURCES.values() if source.credit),
     "The Internet Archive’s Wayback Machine": "https://web.archive.org/",
 }
 
@@ -67,6 +65,6 @@ def datapackage(view: View, base: str) -> dict[str, Any]:
         "homepage": base,
         "created": clock.iso(view.tables.generated_at),
         "licenses": [{"name": LICENSE, "path": "https://creativecommons.org/publicdomain/zero/1.0/"}],
-        "sources": [{"title": title, "path": path} for title, path in _SOURCES.items() if not view.fictional],
+        "sources": [{"title": title, "path": path} for title, path in _CREDITS.items() if not view.fictional],
         "resources": [_resource(name, kind, base, view.fictional) for name, kind in EXPORTED.items()],
     }

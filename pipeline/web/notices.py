@@ -3,18 +3,12 @@
 from pipeline.derive.weeks import latest_weekly
 from pipeline.model.progress import Progress
 from pipeline.model.records import Run
-from pipeline.model.terms import RosterSource, RunKind, RunStatus, Stage
+from pipeline.model.terms import RunKind, RunStatus, Stage
+from pipeline.roster.sources import SOURCES
 from pipeline.web.view import View
 from pipeline.wording import formats, headlines, labels
 
 _DEMO = "To see every page filled now, run `ia-blackout-pulse demo`."
-_LISTS = {
-    RosterSource.SITE_LIST: "News Homepages’ site list",
-    RosterSource.NIEMAN: "outlets named by Nieman Lab",
-    RosterSource.OWNERS: "papers of large chains",
-    RosterSource.LOCAL_NEWS: "3DLNews2",
-    RosterSource.OPERATOR: "the operator’s additions",
-}
 
 
 def _latest_check(view: View) -> Run | None:
@@ -63,7 +57,7 @@ def citation(view: View, base: str) -> str | None:
     if not counts.read:
         return None
     sources = {source for outlet in view.outlets for source in outlet.listed_by}
-    drawn_from = ", ".join(name for source, name in _LISTS.items() if source in sources)
+    drawn_from = ", ".join(source.label for name, source in SOURCES.items() if name in sources)
     sample = (
         f"The sample is a roster of {formats.count(counts.outlets, 'US news outlet')} and is not representative. "
         f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
