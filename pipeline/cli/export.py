@@ -57,9 +57,8 @@ def export(
     from pipeline.web import exports
     from pipeline.web.view import View
 
-    filters = Filters.parse(
-        [("status", value) for value in status or ()] + [("blackout", "true")] * blackout, choices([])
-    )
+    pairs = [("status", value) for value in status or ()]
+    filters = Filters.parse([*pairs, ("blackout", "true")] if blackout else pairs, choices([]))
     until = None if as_of is None else _end_of_day(as_of)
     _, store = open_store(must_exist=True)
     view = View(store, derive_from(store, until)[0])

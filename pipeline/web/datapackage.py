@@ -30,18 +30,16 @@ def column_table(kind: type) -> str:
 
 
 def _field(column: Column) -> dict[str, str | None]:
-    if type_name(column) == "list":
-        return {
-            "name": column.name,
-            "type": "string",
-            "description": f"{column.description} Joined by {LIST_SEPARATOR}.",
-        }
-    return {"name": column.name, "type": type_name(column), "description": column.description}
+    kind, description = type_name(column), column.description
+    if kind == "list":
+        kind, description = "string", f"{description} Joined by {LIST_SEPARATOR}."
+    return {"name": column.name, "type": kind, "description": description}
 
 
 def _resource(name: str, kind: type, base: str, fictional: bool) -> dict[str, Any]:
     fields = [_field(column) for column in public_columns(kind)]
-    fields += [{"name": NOTICE, "type": "string", "description": "Says that the row is fictional."}] * fictional
+    if fictional:
+        fields.append({"name": NOTICE, "type": "string", "description": "Says that the row is fictional."})
     return {
         "name": name,
         "description": kind.__doc__,

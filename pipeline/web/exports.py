@@ -63,16 +63,14 @@ def _csv_text(rows: Iterable[Iterable[str]]) -> bytes:
     return text.getvalue().encode()
 
 
-def as_csv(kind: type, batches: Batches, fictional: bool) -> Iterator[bytes]:
-    yield _csv_text([[column.name for column in public_columns(kind)] + [NOTICE] * fictional])
+def as_csv(kind: type, batches: Batches, notice: dict[str, str]) -> Iterator[bytes]:
+    yield _csv_text([[*(column.name for column in public_columns(kind)), *notice]])
     for batch in batches:
-        yield _csv_text([*map(cell, record(row).values()), *[labels.FICTIONAL] * fictional] for row in batch)
+        yield _csv_text([*map(cell, record(row).values()), *notice.values()] for row in batch)
 
 
-def as_json(batches: Batches, generated_at: datetime, fictional: bool) -> Iterator[bytes]:
-    head = {"license": LICENSE, "generated_at": clock.iso(generated_at)} | (
-        {NOTICE: labels.FICTIONAL} if fictional else {}
-    )
+def as_json(batches: Batches, generated_at: datetime, notice: dict[str, str]) -> Iterator[bytes]:
+    head = {"license": LICENSE, "generated_at": clock.iso(generated_at)} | notice
     yield json.dumps(head).removesuffix("}").encode() + b', "rows": ['
     separator = b"\n"
     for batch in filter(None, batches):
@@ -82,6 +80,5 @@ def as_json(batches: Batches, generated_at: datetime, fictional: bool) -> Iterat
 
 
 def export(form: str, kind: type, batches: Batches, view: View) -> Iterator[bytes]:
-    if form == "csv":
-        return as_csv(kind, batches, view.fictional)
-    return as_json(batches, view.tables.generated_at, view.fictional)
+    notice = {NOTICE: labels.FICTIONAL} if view.fictional else {}
+    return as_csv(kind, batches, notice) if form == "csv" else as_json(batches, view.tables.generated_at, notice)

@@ -40,4 +40,4 @@ class View(IndexedTables):
     def warnings(self) -> list[str]:
         """What must go with any figure from these tables."""
         stale = [labels.staleness(self.last_good_run)] if self.last_good_run and self.is_stale else []
-        return stale + [labels.DAMAGED] * bool(self.tables.lost_files)
+        return [*stale, labels.DAMAGED] if self.tables.lost_files else stale
