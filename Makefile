@@ -12,6 +12,7 @@ demo: .venv/for-running
 test: .venv/for-testing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/pytest $(ARGS)
 

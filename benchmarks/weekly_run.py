@@ -12,7 +12,7 @@ from pathlib import Path
 import requests
 
 from benchmarks import Figure
-from pipeline.model.records import Observation, Run
+from pipeline.model.records import Observation
 from pipeline.model.terms import CopySource
 from pipeline.roster import site_list
 from pipeline.store import log
@@ -45,7 +45,7 @@ def _our_run(store: Store, network: dict[str, str]) -> float:
     environment = {f"PULSE_{name}": str(value) for name, value in (settings | {"ROSTER_SOURCES": "site_list"}).items()}
     line = [sys.executable, "-m", "ia_blackout_pulse", "refresh"]
     subprocess.run(line, env=os.environ | network | environment, check=True, capture_output=True)
-    rows = log.read_records(store, Run)
+    rows = log.read_runs(store)
     return max((row.finished_at - row.started_at).total_seconds() for row in rows if row.finished_at)
 
 

@@ -13,8 +13,8 @@ from pipeline.model.addresses import read_url
 from pipeline.model.errors import SourceError
 from pipeline.model.terms import Failure
 from pipeline.net.client import MAX_REDIRECTS, REDIRECTS, Reply, redirect_target
-from pipeline.net.robots_file import failure_reason
 from pipeline.robots.parse import MAX_BYTES
+from pipeline.robots.verdict import judge
 
 FIRST_YEAR = 2023
 _LISTING_BYTES = 32 * 1024 * 1024  # an item also lists thousands of screenshots
@@ -73,4 +73,6 @@ def fetch(archive: Archive, capture: Capture) -> Fetched:
     if not reply.ok or altered:
         return Fetched(reply.status, failure_reason=Failure.UNAVAILABLE)
     # The site's status was not kept, so an empty copy may be a firewall's answer and not an empty file.
-    return Fetched(reply.status, reply.body, failure_reason(reply) if reply.body.strip() else Failure.NOT_ROBOTS_TXT)
+    return Fetched(
+        reply.status, reply.body, judge(reply.body).failure_reason if reply.body.strip() else Failure.NOT_ROBOTS_TXT
+    )

@@ -12,6 +12,7 @@ from pipeline.model.terms import Failure
 from pipeline.net.client import REDIRECTS, Reply, redirect_target
 from pipeline.net.robots_file import failure_reason
 from pipeline.robots.parse import MAX_BYTES
+from pipeline.robots.verdict import judge
 
 REPLAY = "https://web.archive.org/web"
 _EMPTY_BODY = "3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"  # shared by most redirects
@@ -76,4 +77,4 @@ def fetch(archive: Archive, capture: Capture) -> Fetched:
         return Fetched(reply.status, failure_reason=Failure.UNAVAILABLE)
     if reply.ok and not reply.body and capture.digest != _EMPTY_BODY:  # a lost body would pass for an open file
         return Fetched(reply.status, failure_reason=Failure.NOT_ROBOTS_TXT)
-    return Fetched(reply.status, reply.body, failure_reason(reply))
+    return Fetched(reply.status, reply.body, failure_reason(reply) or judge(reply.body).failure_reason)

@@ -15,11 +15,12 @@ def check(
 ) -> None:
     """Say whether each Archive agent may fetch a page, by which line and since when."""
     from pipeline.cli.page_report import as_record, as_text, holdings
-    from pipeline.store.published import read_tables
+    from pipeline.store.published import are_outdated, read_tables
+    from pipeline.upkeep.publishing import derive_from
     from pipeline.web.page_check import check_page
     from pipeline.web.view import View
 
-    settings, store = open_store(must_exist=True)
-    page = check_page(View(store, read_tables(store)[1]), url)
+    settings, store = open_store(for_reading=True)
+    page = check_page(View(store, derive_from(store)[0] if are_outdated(store) else read_tables(store)[1]), url)
     held = holdings(settings, page.url) if wayback and not store.fictional else None
     say(json.dumps(as_record(page, held, store.fictional)) if as_json else as_text(page, held, store.fictional))

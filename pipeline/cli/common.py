@@ -34,12 +34,19 @@ def read_file(path: Path, limit: int) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def open_store(must_exist: bool = False) -> tuple["Settings", "Store"]:
+def open_store(for_reading: bool = False) -> tuple["Settings", "Store"]:
     from pipeline.model.settings import load_settings
     from pipeline.store.folder import Store
+    from pipeline.upkeep.publishing import bring_up_to_date
 
     settings = load_settings()
     store = Store(settings.data_dir)
-    if must_exist and not store.exists:
+    if for_reading and not store.exists:
         raise StoreError(f"there is no store in {store.path}: run `ia-blackout-pulse refresh`, or set PULSE_DATA_DIR")
+    try:
+        bring_up_to_date(store)
+    except StoreError as error:
+        if not for_reading:
+            raise
+        warn(f"The store could not be brought up to date, and is read as it is: {error}")  # such as a read-only backup
     return settings, store

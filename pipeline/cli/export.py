@@ -60,10 +60,10 @@ def export(
     pairs = [("status", value) for value in status or ()]
     filters = Filters.parse([*pairs, ("blackout", "true")] if blackout else pairs, choices([]))
     until = None if as_of is None else _end_of_day(as_of)
-    _, store = open_store(must_exist=True)
+    _, store = open_store(for_reading=True)
     view = View(store, derive_from(store, until)[0])
     if until and not view.outlets:
         warn(f"Nothing had been recorded by the end of {as_of}.")
     _write(exports.export(form, EXPORTED[table], exports.rows_of(view, table, filters, until), view), output)
-    if view.tables.lost_files:
+    if view.tables.missing:
         raise PulseError("this export leaves out damaged or missing files: run `ia-blackout-pulse verify`")

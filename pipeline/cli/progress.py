@@ -22,7 +22,7 @@ def _lines() -> Callable[[Progress], None]:
         nonlocal stage, said_at
         if progress.stage != stage or time.monotonic() - said_at > _SECONDS_BETWEEN_LINES:
             stage, said_at = progress.stage, time.monotonic()
-            warn(f"{STAGES[stage]} {how_far(progress)}".strip())
+            warn(f"{STAGES[progress.stage]} {how_far(progress)}".strip())
 
     return tell
 

@@ -55,9 +55,11 @@ def verify(
 ) -> None:
     """Check every body against its hash, and every verdict against its body."""
     from pipeline.upkeep import verify as checks
+    from pipeline.upkeep.publishing import bring_up_to_date
 
-    _, store = open_store(must_exist=True)
+    _, store = open_store(for_reading=True)
     if rebuild:
+        bring_up_to_date(store)
         checks.rebuild(store)
     found = checks.verify(store)
     for _, problem in found.problems:

@@ -55,11 +55,12 @@ def _with_verdicts(rows: pd.DataFrame, verdicts: pa.Table) -> pd.DataFrame:
     agents = verdicts["blackout_agents"].combine_chunks()
     crawler = np.zeros(verdicts.num_rows + 1, bool)
     crawler[pc.list_parent_indices(agents).filter(pc.equal(agents.flatten(), CRAWLER)).to_numpy()] = True
+    position[rows["failure_reason"].notna().to_numpy()] = -1
     status = pd.Categorical([*verdicts["robots_status"].to_pylist(), "unreachable"]).take(position)
     blackout = np.append(verdicts["blackout"].fill_null(False).to_numpy(), False)
     flags = {Topic.BLACKOUT_START: blackout[position], Topic.CRAWLER_START: crawler[position]}
     rows = rows.assign(verdict=position, status=status, read=status != "unreachable", **flags)
-    lost = (position < 0) & rows["sha256"].notna()  # such a body proves nothing either way, and `verify` names it
+    lost = (position < 0) & rows["failure_reason"].isna()  # a lost body proves nothing, and `verify` names it
     return rows[~lost] if lost.any() else rows
 
 

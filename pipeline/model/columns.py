@@ -4,9 +4,10 @@ A field written as `Annotated[type, "description"]` is a public column. The othe
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -35,19 +36,16 @@ class Column:
     name: str
     kind: Any  # a key of _ARROW_TYPES
     description: str | None
-    choices: type[StrEnum] | None = None  # for text that is one of a closed set
-
-
-_COLUMNS: dict[type, tuple[Column, ...]] = {}
+    choices: type[StrEnum] | None  # for text that is one of a closed set
+    default: Any  # for a file from before the column was added. MISSING if it must be there.
 
 
 def columns(table: type) -> tuple[Column, ...]:
-    if table not in _COLUMNS:
-        _COLUMNS[table] = _read_columns(table)
-    return _COLUMNS[table]
+    return _read_columns(table)
 
 
-def _read_columns(table: type) -> tuple[Column, ...]:
+@cache
+def _read_columns(table: Any) -> tuple[Column, ...]:
     hints = get_type_hints(table, include_extras=True)
     found = []
     for field in fields(table):
@@ -56,7 +54,8 @@ def _read_columns(table: type) -> tuple[Column, ...]:
         if isinstance(kind, UnionType):
             (kind,) = set(get_args(kind)) - {NoneType}
         choices = kind if isinstance(kind, type) and issubclass(kind, StrEnum) else None
-        found.append(Column(field.name, str if choices else kind, description, choices))
+        default = field.default if field.default_factory is MISSING else field.default_factory()
+        found.append(Column(field.name, str if choices else kind, description, choices, default))
     return tuple(found)
 
 
@@ -71,6 +70,16 @@ def schema(table: type) -> pa.Schema:
 def to_arrow(table: type[Row], rows: Sequence[Row]) -> pa.Table:
     values = {column.name: [getattr(row, column.name) for row in rows] for column in columns(table)}
     return pa.Table.from_pydict(values, schema(table))
+
+
+def with_defaults(table: type, arrow: pa.Table, names: Sequence[str]) -> pa.Table:
+    """Those columns, in that order. KeyError names one that is absent and has no default."""
+    present = set(arrow.column_names)
+    for column in columns(table):
+        if column.name in names and column.name not in present and column.default is not MISSING:
+            filler = pa.repeat(pa.scalar(column.default, _ARROW_TYPES[column.kind]), arrow.num_rows)
+            arrow = arrow.append_column(column.name, filler)
+    return arrow.select(names)
 
 
 def plain_values(values: pa.Array | pa.ChunkedArray) -> list[Any]:

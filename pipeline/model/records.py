@@ -1,6 +1,6 @@
-"""The log: what was seen, and nothing concluded from it. Changing these fields changes the store's format."""
+"""The log: what was seen, and nothing concluded from it. A new field goes last, and has a default."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Annotated, Self
 
@@ -21,6 +21,13 @@ class Observation:
     failure_reason: Annotated[Failure | None, "As in outlets. A past copy may also be not_replayed or unavailable."]
     recorded_at: Annotated[datetime, "When we learned of it, which is what --as-of goes by."]
     digest: str | None = None  # the witness's own hash of a past copy
+    # The reply's headers, and the addresses passed through on the way to `url`.
+    content_type: str | None = None
+    content_encoding: str | None = None
+    date: str | None = None
+    server: str | None = None
+    redirects: list[str] = field(default_factory=list)
+    page_bytes: int = 0  # that keeping a body which is no robots.txt added to the store
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +95,4 @@ class Run:
     failed: Annotated[int, "Those that did not."] = 0
     error_msg: Annotated[str | None, "What went wrong."] = None
     resumable: bool = True  # it has work left that a later start should do
+    recorded_at: datetime | None = field(default=None, compare=False)  # the log keeps each day's last state of a row

@@ -131,8 +131,25 @@ class Tables:
     former_outlets: list[Outlet]  # off the roster, and kept so that their permalinks go on working
     changes: list[Change]  # oldest first
     runs: list[Run]
-    versions: pa.Table  # of Version, by domain and time. It grows with the years, so it stays in columns.
-    lost_files: int = 0  # damaged or missing, and so left out
+    versions: pa.Table  # by domain and time
+    missing: list[str] = field(default_factory=list)  # the store's damaged or lost files, which are left out
 
 
-EXPORTED: dict[str, type] = {"outlets": Outlet, "observations": Observation, "changes": Change, "runs": Run}
+@dataclass(frozen=True)
+class Table:
+    row: type
+    key: tuple[str, ...] = ()
+    exported: bool = True
+    in_columns: bool = False  # it grows with the years, so it stays an arrow table
+    stored: bool = True  # else it is read from the log when asked for
+
+
+TABLES = {
+    "outlets": Table(Outlet, key=("domain",)),
+    "observations": Table(Observation, stored=False),
+    "changes": Table(Change),
+    "runs": Table(Run, key=("run_id", "source")),
+    "former_outlets": Table(Outlet, exported=False),
+    "versions": Table(Version, exported=False, in_columns=True),
+}
+EXPORTED = {name: table.row for name, table in TABLES.items() if table.exported}

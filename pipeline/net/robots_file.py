@@ -3,7 +3,6 @@
 from pipeline.model.terms import Failure
 from pipeline.net.client import REDIRECTS, Client, Reply
 from pipeline.robots.parse import MAX_BYTES
-from pipeline.robots.verdict import why_no_file
 
 _BY_STATUS = {
     404: Failure.NO_ROBOTS_FILE,
@@ -23,9 +22,9 @@ def fetch(client: Client, host: str) -> Reply:
 
 
 def failure_reason(reply: Reply) -> Failure | None:
-    """None when the reply is a robots.txt. Only a 200 can be one, and its body decides."""
+    """None for a whole 200, whose body then decides whether it is a robots.txt."""
     if reply.status in (None, 200):
-        return reply.failure or why_no_file(reply.body)
+        return reply.failure
     if reply.status in REDIRECTS:
         return reply.failure or Failure.BAD_REDIRECT
     return _BY_STATUS.get(reply.status or 0, Failure.HTTP_ERROR)

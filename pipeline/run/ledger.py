@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from pipeline.derive.weeks import is_this_week, is_unfinished, latest_weekly
 from pipeline.model import clock
+from pipeline.model.columns import from_arrow
 from pipeline.model.errors import StoreError
 from pipeline.model.records import Observation, Run, Search, Snapshot
 from pipeline.model.terms import CopySource, RunKind, Stage
@@ -22,7 +23,10 @@ def _counts(journal: Journal) -> dict[str, tuple[int, int]]:
     snapshots = journal.table(Snapshot)
     searches = {(row["domain"], row["target"]): row["error"] for row in journal.table(Search).to_pylist()}
     return {
-        Stage.ROBOTS: (probes.num_rows, probes["sha256"].null_count),
+        Stage.ROBOTS: (
+            probes.num_rows,
+            len(probes.filter(pc.field("sha256").is_null() | (pc.field("page_bytes") > 0))),
+        ),
         Stage.SNAPSHOTS: (snapshots.num_rows, snapshots["access"].null_count),
         Stage.DATING: (len(searches), sum(error is not None for error in searches.values())),
     }
@@ -45,7 +49,7 @@ class Ledger:
     def open(cls, store: Store, kind: RunKind, sources: list[str]) -> Self:
         """A weekly run that began this week and has work left is resumed. An older one is closed."""
         now = clock.now()
-        rows = latest_weekly(log.read_records(store, Run)) if kind == RunKind.WEEKLY else []
+        rows = latest_weekly(log.read_runs(store)) if kind == RunKind.WEEKLY else []
         if is_this_week(rows, now) and (is_unfinished(rows) or awaits_publishing(store)):
             ledger = cls(store, rows)
         else:
@@ -91,4 +95,8 @@ class Ledger:
 
     def save(self) -> None:
         self.count()
-        log.write_records(self._store, Run, self.run_id, list(self.rows.values()))
+        path, now = log.log_path(self._store, Run, self.run_id), clock.now()
+        logged = from_arrow(Run, log.read_file(path, Run)) if path.exists() else []
+        past_days = [row for row in logged if not row.recorded_at or row.recorded_at.date() != now.date()]
+        today = [replace(row, recorded_at=now) for row in self.rows.values()]
+        log.write_records(self._store, Run, self.run_id, past_days + today)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pipeline.model.progress import Progress
-from pipeline.model.terms import Stage
+from pipeline.model.terms import RunKind, Stage
 from pipeline.run.lane import Lane
 from pipeline.store.folder import Store
 from pipeline.store.progress import write_progress
@@ -16,7 +16,7 @@ _ENOUGH_TO_MEASURE = 20
 
 @dataclass
 class _Stage:
-    name: str
+    name: Stage
     lane: Lane | None
     done_before: int  # by earlier starts of the run
     lane_done_before: int
@@ -25,14 +25,14 @@ class _Stage:
 
 
 class Meter(threading.Thread):
-    def __init__(self, store: Store, kind: str, listener: Callable[[Progress], None]) -> None:
+    def __init__(self, store: Store, kind: RunKind, listener: Callable[[Progress], None]) -> None:
         super().__init__(daemon=True)
         self._store, self._kind, self._listener = store, kind, listener
         self._ended = False
         self._news = threading.Event()
         self.begin(Stage.ROSTER)
 
-    def begin(self, name: str, lane: Lane | None = None, done_before: int = 0, seconds_each: float = 0) -> None:
+    def begin(self, name: Stage, lane: Lane | None = None, done_before: int = 0, seconds_each: float = 0) -> None:
         self._stage = _Stage(name, lane, done_before, lane.done if lane else 0, seconds_each, time.monotonic())
         self._news.set()
 

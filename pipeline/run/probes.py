@@ -19,7 +19,7 @@ from pipeline.run.context import Context
 from pipeline.run.lane import workers_for
 from pipeline.run.lists import knock
 from pipeline.run.outage import MOST_HELD, Offline
-from pipeline.store.bodies import save_body
+from pipeline.run.recorder import Recorder
 
 MOST_IN_FLIGHT = 24
 
@@ -40,6 +40,7 @@ class Probes:
     def __init__(self, run: Context) -> None:
         self._run = run
         self._pace = Pace(run.settings.robots_pace, run.overseer.halt)
+        self._recorder = Recorder(run.store)
         self._turn = threading.Lock()
         self._in_flight: set[str] = set()
         self._probed = set(run.journal.table(Observation, pc.field("source") == CopySource.LIVE)["domain"].to_pylist())
@@ -106,9 +107,7 @@ class Probes:
             self._in_flight.add(outlet.domain)
         at = clock.now()
         reply = robots_file.fetch(run.client, outlet.host)
-        reason = robots_file.failure_reason(reply)
-        sha256 = None if reason else save_body(run.store, reply.body)
-        observation = Observation(outlet.domain, at, CopySource.LIVE, reply.url, reply.status, sha256, reason, at)
+        observation = self._recorder.keep(outlet.domain, at, CopySource.LIVE, reply, robots_file.failure_reason(reply))
         if reply.status:
             run.journal.add([observation])
         else:

@@ -93,7 +93,9 @@ def refresh(
         raise StoreError(f"{store.path} holds the demo's fictional outlets, which are never checked")
     client = Client(settings)
     domains = chosen_domains(store, settings.roster_sources, only) if only else set()
-    with store.running():
+    with store.run_lock():
+        with store.writing():
+            store.remove_scraps()
         roster_edits.seed(store, settings.roster_sources)
         sources = [] if only else lists.remote_sources(settings.roster_sources)
         ledger = Ledger.open(

@@ -10,7 +10,6 @@ import schedule
 from pipeline.derive.weeks import is_due
 from pipeline.model import clock
 from pipeline.model.errors import PulseError
-from pipeline.model.records import Run
 from pipeline.model.settings import Settings
 from pipeline.run.ledger import awaits_publishing
 from pipeline.run.refresh import refresh
@@ -54,7 +53,7 @@ class Scheduler(threading.Thread):
 
     def _attempt(self) -> None:
         try:
-            if is_due(log.read_records(self._store, Run), clock.now()) or awaits_publishing(self._store):
+            if is_due(log.read_runs(self._store), clock.now()) or awaits_publishing(self._store):
                 logger.info(announcement(self._store, self._settings))
                 logger.info(summary(refresh(self._store, self._settings, stop=self._stopping)))
         except PulseError as error:

@@ -1,8 +1,10 @@
-"""Each robots.txt, kept once under its SHA-256."""
+"""The body of each 200 reply, kept once under its SHA-256. One that is no robots.txt is compressed."""
 
 import hashlib
 import re
 from pathlib import Path
+
+import pyarrow as pa
 
 from pipeline.store.folder import Store
 
@@ -10,7 +12,9 @@ SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
 def body_path(store: Store, sha256: str) -> Path:
-    return store.path / "bodies" / sha256[:2] / sha256
+    plain = store.path / "bodies" / sha256[:2] / sha256
+    compressed = plain.with_suffix(".zst")
+    return compressed if not plain.exists() and compressed.exists() else plain
 
 
 def read_body(store: Store, sha256: str) -> bytes | None:
@@ -18,19 +22,23 @@ def read_body(store: Store, sha256: str) -> bytes | None:
     if not SHA256.fullmatch(sha256):
         return None
     try:
-        body = body_path(store, sha256).read_bytes()
+        with pa.input_stream(body_path(store, sha256)) as stream:  # it decompresses by the name's ending
+            body: bytes = stream.read()
     except OSError:
         return None
     return body if hashlib.sha256(body).hexdigest() == sha256 else None
 
 
-def save_body(store: Store, body: bytes) -> str:
+def save_body(store: Store, body: bytes, compress: bool = False) -> str:
     """Also mends a damaged copy of the same bytes."""
     sha256 = hashlib.sha256(body).hexdigest()
     if read_body(store, sha256) is None:
-        store.write(body_path(store, sha256), body)
+        path = body_path(store, sha256)
+        if compress and not path.exists():
+            path = path.with_suffix(".zst")
+        store.write(path, pa.compress(body, "zstd", asbytes=True) if path.suffix else body)
     return sha256
 
 
 def stored_hashes(store: Store) -> set[str]:
-    return {path.name for path in (store.path / "bodies").glob("*/*") if SHA256.fullmatch(path.name)}
+    return {path.stem for path in (store.path / "bodies").glob("*/*") if SHA256.fullmatch(path.stem)}

@@ -14,11 +14,7 @@ from filelock import FileLock, Timeout
 
 from pipeline.model.errors import StoreError
 
-FORMAT = 1
-
-
-class Busy(StoreError):
-    """Another run holds the store."""
+FORMAT = 2
 
 
 class Store:
@@ -27,22 +23,23 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self._marker = self.path / "format.json"
-        self.fictional = self._read_marker()
+        self.format, self.fictional = FORMAT, False
+        self.read_format()
 
     @property
     def exists(self) -> bool:
         return self._marker.exists()
 
-    def _read_marker(self) -> bool:
+    def read_format(self) -> None:
         try:
             marker = json.loads(self._marker.read_bytes())
             if marker["format"] > FORMAT:
                 raise StoreError(
                     f"{self.path} has the newer store format {marker['format']}: upgrade ia-blackout-pulse to open it"
                 )
-            return bool(marker["fictional"])
+            self.format, self.fictional = max(int(marker["format"]), 1), bool(marker["fictional"])
         except FileNotFoundError:
-            return False
+            pass
         except OSError as error:
             raise StoreError(f"cannot read the data folder {self.path}: {error.strerror}") from None
         except (ValueError, KeyError, TypeError):
@@ -52,7 +49,11 @@ class Store:
         if not self.exists:
             self.fictional = fictional
             with self.writing():
-                self.write(self._marker, json.dumps({"format": FORMAT, "fictional": fictional}).encode())
+                self.write_format(FORMAT)
+
+    def write_format(self, number: int) -> None:
+        self.write(self._marker, json.dumps({"format": number, "fictional": self.fictional}).encode())
+        self.format = number
 
     @contextlib.contextmanager
     def reporting_faults(self) -> Iterator[None]:
@@ -61,35 +62,26 @@ class Store:
         except OSError as error:
             raise StoreError(f"cannot write to the data folder {self.path}: {error.strerror or error}") from None
 
-    def _lock(self, name: str, timeout: float) -> FileLock:
+    def _lock(self, name: str, timeout: float) -> contextlib.AbstractContextManager[object]:
+        """It dies with its process."""
         with self.reporting_faults():
             self.path.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / name)
             try:
-                lock.acquire(timeout=timeout)
+                return FileLock(self.path / name).acquire(timeout=timeout)
             except Timeout:
-                raise Busy(f"another run is under way in {self.path}") from None
-        return lock
+                raise StoreError(f"another run is under way in {self.path}") from None
 
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        """One run at a time. The lock dies with its process."""
-        lock = self._lock("run.lock", timeout=0)
-        try:
-            with self.writing():
-                shutil.rmtree(self.path / "partial", ignore_errors=True)  # left by a kill
-            yield
-        finally:
-            lock.release()
+    def run_lock(self) -> contextlib.AbstractContextManager[object]:
+        """One run at a time."""
+        return self._lock("run.lock", timeout=0)
 
-    @contextlib.contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self) -> contextlib.AbstractContextManager[object]:
         """One edit of the roster or the published tables at a time. A run's own files need only its lock."""
-        lock = self._lock("write.lock", timeout=-1)
-        try:
-            yield
-        finally:
-            lock.release()
+        return self._lock("write.lock", timeout=-1)
+
+    def remove_scraps(self) -> None:
+        """Those that a kill left. The caller holds both locks."""
+        shutil.rmtree(self.path / "partial", ignore_errors=True)
 
     @contextlib.contextmanager
     def replacing(self, target: Path) -> Iterator[Path]:
@@ -129,7 +121,9 @@ def read_parquet(path: Path, columns: list[str] | None = None, repeating: list[s
     try:
         # Through memory, so that the file is open for an instant only and can be replaced at any time.
         content = pa.BufferReader(path.read_bytes())
-        file = pq.ParquetFile(content, read_dictionary=repeating, page_checksum_verification=True)
+        footer = pq.read_metadata(content)
+        present = [name for name in repeating or () if name in footer.schema.names]
+        file = pq.ParquetFile(content, metadata=footer, read_dictionary=present, page_checksum_verification=True)
         return file.read(columns, use_threads=False)
     except FileNotFoundError:
         raise

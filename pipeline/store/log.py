@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.model.columns import Row, columns, from_arrow, schema, to_arrow
+from pipeline.model.columns import Row, columns, from_arrow, schema, to_arrow, with_defaults
 from pipeline.model.errors import StoreError
 from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
 from pipeline.model.terms import Stage
@@ -71,10 +71,10 @@ def write_records(store: Store, kind: type[Row], name: str, records: Sequence[Ro
 
 def read_file(path: Path, kind: type, names: list[str] | None = None, repeating: list[str] | None = None) -> pa.Table:
     names = names or schema(kind).names
-    table = read_parquet(path, names, repeating)
-    if table.column_names != names:
-        raise StoreError(f"{path} is not a {FOLDERS[kind]} file of this store")
-    return table
+    try:
+        return with_defaults(kind, read_parquet(path, names, repeating), names)
+    except KeyError:
+        raise StoreError(f"{path} is not a {FOLDERS[kind]} file of this store") from None
 
 
 class Reader:
@@ -101,6 +101,13 @@ class Reader:
         tables = [table if where is None else table.filter(where) for table in self.by_run(kind)]
         return from_arrow(kind, pa.concat_tables(tables)) if tables else []
 
+    def runs(self) -> list[Run]:
+        """Each row in its last state."""
+        states: dict[tuple[str, str], list[Run]] = {}
+        for run in self.records(Run):
+            states.setdefault((run.run_id, run.source), []).append(run)
+        return [_as_it_stood(row, self._until) for row in states.values()]
+
     def frame(self, kind: type, names: list[str]) -> pd.DataFrame:
         """Years of rows in little memory: text comes as categories, merged a few files at a time."""
         text = [column.name for column in columns(kind) if column.kind is str and column.name in names]
@@ -115,3 +122,12 @@ class Reader:
 
 def read_records(store: Store, kind: type[Row], where: pc.Expression | None = None) -> list[Row]:
     return Reader(store).records(kind, where)
+
+
+def _as_it_stood(states: list[Run], until: datetime | None) -> Run:
+    known = [run for run in states if not until or (run.recorded_at or run.finished_at or until) < until]
+    return known[-1] if known else Run(states[0].run_id, states[0].source, states[0].kind, states[0].started_at)
+
+
+def read_runs(store: Store) -> list[Run]:
+    return Reader(store).runs()

@@ -1,25 +1,31 @@
 """The published tables. Each set has a numbered folder that appears whole, so a reader never sees half of one."""
 
+import contextlib
+import hashlib
+import json
 import shutil
 import time
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.model.columns import from_arrow, schema, to_arrow
+from pipeline.model.columns import from_arrow, schema, to_arrow, with_defaults
 from pipeline.model.errors import StoreError
 from pipeline.model.records import Run
-from pipeline.model.tables import Change, Outlet, Tables, Version
+from pipeline.model.tables import TABLES, Tables
 from pipeline.store.folder import Store, parquet_bytes, read_parquet, write_durably
+from pipeline.store.verdicts import rules_fingerprint
 
-KINDS: dict[str, type] = {
-    "outlets": Outlet,
-    "former_outlets": Outlet,
-    "changes": Change,
-    "runs": Run,
-    "versions": Version,
-}
+KINDS = {name: table.row for name, table in TABLES.items() if table.stored}
+
+
+@cache
+def _version() -> bytes:
+    """Differs whenever the columns or the judging rules do."""
+    layout = repr({name: schema(kind).names for name, kind in KINDS.items()}).encode()
+    return hashlib.sha256(layout + rules_fingerprint()).hexdigest().encode()
 
 
 def _generations(store: Store) -> list[Path]:
@@ -40,13 +46,13 @@ def write_tables(store: Store, tables: Tables) -> None:
     older = _generations(store)
     # From the clock, so that a server does not take a set for one it has read, even if all were removed in between.
     number = max(time.time_ns() // 1_000_000, int(older[-1].name) + 1 if older else 0)
-    stamp = {"generated_at": tables.generated_at.isoformat(), "lost_files": str(tables.lost_files)}
+    stamp = {"generated_at": tables.generated_at.isoformat(), "missing": json.dumps(tables.missing)}
     with store.replacing(store.path / "tables" / f"{number:014}") as scratch:
         scratch.mkdir()
         for name, kind in KINDS.items():
             rows = getattr(tables, name)
             table = rows if isinstance(rows, pa.Table) else to_arrow(kind, rows)
-            stamped = table.replace_schema_metadata(stamp)
+            stamped = table.replace_schema_metadata(stamp | {"version": _version()})
             write_durably(scratch / f"{name}.parquet", parquet_bytes(stamped))
     for folder in older:
         shutil.rmtree(folder, ignore_errors=True)
@@ -55,18 +61,27 @@ def write_tables(store: Store, tables: Tables) -> None:
 def read_table(folder: Path, name: str) -> pa.Table:
     path = folder / f"{name}.parquet"
     table = read_parquet(path)
-    if table.column_names != schema(KINDS[name]).names or b"lost_files" not in (table.schema.metadata or {}):
+    if (table.schema.metadata or {}).get(b"version") != _version():
         raise StoreError(f"{path} was not written by this version: run `ia-blackout-pulse verify --rebuild`")
     return table
 
 
+def _any_versions_runs(store: Store) -> pa.Table | None:
+    with contextlib.suppress(FileNotFoundError, StoreError):
+        if folder := current_folder(store):
+            return read_parquet(folder / "runs.parquet")
+    return None
+
+
+def are_outdated(store: Store) -> bool:
+    runs = _any_versions_runs(store)
+    return runs is not None and (runs.schema.metadata or {}).get(b"version") != _version()
+
+
 def read_runs(store: Store) -> list[Run]:
     """Empty if there are no tables to read."""
-    folder = current_folder(store)
-    try:
-        return from_arrow(Run, read_table(folder, "runs")) if folder else []
-    except (FileNotFoundError, StoreError):
-        return []
+    runs = _any_versions_runs(store)
+    return [] if runs is None else from_arrow(Run, with_defaults(Run, runs, schema(Run).names))
 
 
 def read_tables(store: Store) -> tuple[Path, Tables]:
@@ -78,13 +93,10 @@ def read_tables(store: Store) -> tuple[Path, Tables]:
             if current_folder(store) == folder:
                 break
             continue
+        stamp = read["runs"].schema.metadata
         return folder, Tables(
-            generated_at=datetime.fromisoformat(read["outlets"].schema.metadata[b"generated_at"].decode()),
-            outlets=from_arrow(Outlet, read["outlets"]),
-            former_outlets=from_arrow(Outlet, read["former_outlets"]),
-            changes=from_arrow(Change, read["changes"]),
-            runs=from_arrow(Run, read["runs"]),
-            versions=read["versions"],
-            lost_files=int(read["outlets"].schema.metadata[b"lost_files"]),
+            generated_at=datetime.fromisoformat(stamp[b"generated_at"].decode()),
+            missing=json.loads(stamp[b"missing"]),
+            **{name: rows if TABLES[name].in_columns else from_arrow(KINDS[name], rows) for name, rows in read.items()},
         )
     raise StoreError(f"{store.path} lacks its published tables: run `ia-blackout-pulse verify --rebuild`")

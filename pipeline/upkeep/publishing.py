@@ -1,31 +1,31 @@
 """Joins the store to the derivation: read the log, derive, publish."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.derive import archive, files
+from pipeline.derive.observations import concluded
 from pipeline.derive.outlets import Backlog, Log, derive
 from pipeline.model import clock
+from pipeline.model.columns import public_columns
 from pipeline.model.errors import StoreError
 from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
 from pipeline.model.tables import Tables
 from pipeline.store import log, published
-from pipeline.store.folder import Store
+from pipeline.store.bodies import body_path
+from pipeline.store.folder import FORMAT, Store
+from pipeline.store.migrations import migrate
 from pipeline.store.verdicts import verdicts_for
 
 
-def _as_it_stood(run: Run, until: datetime | None) -> Run:
-    if until is None or (run.finished_at and run.finished_at < until):
-        return run
-    return Run(run.run_id, run.source, run.kind, run.started_at)
-
-
-def _read_log(reader: log.Reader, until: datetime | None) -> Log:
+def _read_log(reader: log.Reader) -> Log:
     # In the reverse of the order of saving, so that no mark of finished work is read without that work.
     return Log(
-        runs=[_as_it_stood(run, until) for run in reader.records(Run)],
+        runs=reader.runs(),
         searches=reader.frame(Search, archive.SEARCH_COLUMNS),
         captures=reader.frame(CaptureMonth, archive.CAPTURE_COLUMNS),
         snapshots=reader.frame(Snapshot, archive.SNAPSHOT_COLUMNS),
@@ -39,13 +39,36 @@ def derive_from(store: Store, until: datetime | None = None, remember: bool = Fa
     if not log.log_files(store, Run) and published.read_runs(store):
         raise StoreError(f"{store.path} has lost its log: restore it, or remove its tables to start afresh")
     reader = log.Reader(store, until)
-    seen = _read_log(reader, until)
+    seen = _read_log(reader)
     hashes = set(seen.observations["sha256"].cat.categories)
     verdicts = verdicts_for(store, hashes, remember)
     tables, backlog = derive(seen, verdicts, clock.now())
-    lost_bodies = hashes.difference(verdicts["sha256"].to_pylist())
-    lost = len(reader.damaged) + len(log.missing_files(store, seen.runs)) + len(lost_bodies)
-    return replace(tables, lost_files=lost), backlog
+    lost_bodies = [body_path(store, sha256) for sha256 in sorted(hashes.difference(verdicts["sha256"].to_pylist()))]
+    lost = [*reader.damaged, *log.missing_files(store, seen.runs), *lost_bodies]
+    return replace(tables, missing=[path.relative_to(store.path).as_posix() for path in lost]), backlog
+
+
+def observation_rows(store: Store, tables: Tables, until: datetime | None = None) -> Iterator[pa.Table]:
+    """The exported observations, a run at a time. After the last, a StoreError names any file that was left out."""
+    reader, verdicts = (
+        log.Reader(store, until),
+        verdicts_for(store, (), remember=False).select(["sha256", "failure_reason"]),
+    )
+    for logged in reader.by_run(Observation, [column.name for column in public_columns(Observation)]):
+        hashes = logged["sha256"].drop_null().unique()
+        if not pc.all(pc.is_in(hashes, verdicts["sha256"]), min_count=0).as_py():  # read since the last publishing
+            verdicts = verdicts_for(store, hashes.to_pylist(), remember=False).select(verdicts.column_names)
+        yield concluded(logged, verdicts)
+    if lost := [*reader.damaged, *log.missing_files(store, tables.runs)]:
+        raise StoreError(f"this leaves out {', '.join(map(str, lost))}: run `ia-blackout-pulse verify`")
+
+
+def bring_up_to_date(store: Store) -> None:
+    """After an upgrade: migrates the log, and publishes by this version's rules."""
+    if store.format < FORMAT:
+        migrate(store)
+    if published.are_outdated(store):
+        publish(store)
 
 
 def publish(store: Store) -> tuple[Tables, Backlog]:

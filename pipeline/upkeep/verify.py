@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipeline.model.columns import from_arrow
 from pipeline.model.errors import StoreError
-from pipeline.model.records import Observation, RosterEntry, Run
+from pipeline.model.records import Observation, RosterEntry
 from pipeline.model.tables import Outlet
 from pipeline.robots.verdict import judge
 from pipeline.store import log, published
@@ -42,7 +42,7 @@ def _check_log(store: Store, findings: Findings) -> set[str]:
                 findings.problems.append((LOG, f"damaged log file: {path}"))
             else:
                 named.update(table["sha256"].drop_null().unique().to_pylist() if kind is Observation else ())
-    runs = [*log.read_records(store, Run), *published.read_runs(store)]
+    runs = [*log.read_runs(store), *published.read_runs(store)]
     missing = log.missing_files(store, runs)
     if any(run.succeeded for run in runs) and not log.log_files(store, RosterEntry):
         missing.append(log.log_path(store, RosterEntry, "*"))
@@ -91,7 +91,7 @@ def _check_tables(store: Store, folder: Path | None) -> Findings:
 def verify(store: Store) -> Findings:
     """It writes nothing, so it can check a read-only backup."""
     folder = published.current_folder(store)
-    findings = _check_tables(store, folder)
+    findings = Findings() if published.are_outdated(store) else _check_tables(store, folder)
     while (newer := published.current_folder(store)) != folder:  # a run replaced them halfway through
         findings = _check_tables(store, folder := newer)
     _check_bodies(store, _check_log(store, findings), findings)

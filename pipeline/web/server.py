@@ -18,6 +18,7 @@ from pipeline.model.settings import Settings, load_settings
 from pipeline.run.scheduler import Scheduler
 from pipeline.store import published
 from pipeline.store.folder import Store
+from pipeline.store.migrations import migrate
 from pipeline.store.progress import read_progress
 from pipeline.upkeep import roster_edits
 from pipeline.upkeep.publishing import publish, release_memory
@@ -69,11 +70,12 @@ class Server:
             retry = self.scheduler.retry_at if view.remember(("due", week), lambda: is_due(runs, now)) else None
             next_run = min(filter(None, (week + clock.WEEK, retry)))
         stale = view.last_good_run is None or view.is_stale
-        return Health(view.last_good_run, next_run, stale, bool(view.tables.lost_files), read_progress(self.store))
+        return Health(view.last_good_run, next_run, stale, bool(view.tables.missing), read_progress(self.store))
 
     def prepare(self) -> None:
         """Publishes anew, since the rules may have changed, or a killed run may have saved more than it published."""
         try:
+            migrate(self.store)
             roster_edits.seed(self.store, self.settings.roster_sources)
             publish(self.store)
         except StoreError as error:

@@ -7,12 +7,12 @@ from functools import cached_property
 from pipeline.derive.weeks import STALE_AFTER, last_good_run
 from pipeline.figures.indexed import IndexedTables
 from pipeline.model import clock
-from pipeline.model.columns import from_arrow
+from pipeline.model.columns import from_arrow, schema, with_defaults
 from pipeline.model.records import Observation
 from pipeline.model.tables import Tables
-from pipeline.store import log
 from pipeline.store.bodies import read_body
 from pipeline.store.folder import Store
+from pipeline.upkeep.publishing import observation_rows
 from pipeline.wording import labels
 
 
@@ -26,7 +26,10 @@ class View(IndexedTables):
 
     def observations(self, until: datetime | None) -> Iterator[list[Observation]]:
         """From the log, a run at a time."""
-        return (from_arrow(Observation, table) for table in log.Reader(self._store, until).by_run(Observation))
+        return (
+            from_arrow(Observation, with_defaults(Observation, table, schema(Observation).names))
+            for table in observation_rows(self._store, self.tables, until)
+        )
 
     @cached_property
     def last_good_run(self) -> datetime | None:
@@ -40,4 +43,4 @@ class View(IndexedTables):
     def warnings(self) -> list[str]:
         """What must go with any figure from these tables."""
         stale = [labels.staleness(self.last_good_run)] if self.last_good_run and self.is_stale else []
-        return [*stale, labels.DAMAGED] if self.tables.lost_files else stale
+        return [*stale, labels.DAMAGED] if self.tables.missing else stale

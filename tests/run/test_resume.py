@@ -14,7 +14,7 @@ import pytest
 
 from pipeline import ROOT
 from pipeline.model.errors import StoreError
-from pipeline.model.records import Observation, Run
+from pipeline.model.records import Observation
 from pipeline.store import log, published
 from pipeline.store.folder import Store
 from pipeline.upkeep.publishing import publish
@@ -119,7 +119,7 @@ def test_after_sigkill_the_same_run_finishes_and_counts_nothing_twice(web, pulse
         wait_for(lambda: len(web.probes()) > 100, 60)
     assert process.returncode == -signal.SIGKILL
     assert verify(Store(pulse.store.path)).problems == []
-    killed = {row.run_id for row in log.read_records(pulse.store, Run)}
+    killed = {row.run_id for row in log.read_runs(pulse.store)}
 
     web.intercept = lambda request: None
     outcome = pulse.refresh()
@@ -136,7 +136,7 @@ def test_a_run_that_died_just_before_its_last_publishing_is_not_made_again(web, 
         pass
 
     def die_at_the_end(store):
-        if not any(row.resumable for row in log.read_records(store, Run)):
+        if not any(row.resumable for row in log.read_runs(store)):
             raise Killed
         return publish(store)
 
@@ -166,7 +166,7 @@ def test_a_second_refresh_is_refused_and_sigterm_stops_the_first_despite_hung_re
         _, said = process.communicate(timeout=5)
     assert (process.returncode, "Traceback" in said) == (1, False)
     assert [seen.domain for seen in log.read_records(pulse.store, Observation)] == [HERALD]
-    assert {row.source for row in log.read_records(pulse.store, Run) if row.status == "interrupted"} == {
+    assert {row.source for row in log.read_runs(pulse.store) if row.status == "interrupted"} == {
         "robots",
         "wayback",
         "history",
@@ -207,7 +207,7 @@ def test_a_full_disk_ends_the_run_and_leaves_the_tables_whole(web, pulse, monkey
 def test_an_unexpected_error_is_noted_in_the_run_which_can_be_resumed(web, pulse, monkeypatch):
     web.robots[HERALD] = OPEN
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("pipeline.run.probes.save_body", lambda *_: 1 / 0)
+        patch.setattr("pipeline.run.recorder.save_body", lambda *_: 1 / 0)
         pulse.refresh()
     row = next(row for row in pulse.tables.runs if row.source == "robots")
     assert (row.status, row.error_msg) == ("failed", "an unexpected ZeroDivisionError")

@@ -123,7 +123,7 @@ def test_it_outlives_any_error(web, wall, start, monkeypatch, caplog, error):
 
 def test_it_publishes_a_finished_run_that_could_not_be_published(web, pulse, wall, start, monkeypatch):
     def fail_at_the_end(store):
-        if not any(row.resumable for row in log.read_records(store, Run)):
+        if not any(row.resumable for row in log.read_runs(store)):
             raise StoreError("the disk is full")
         return publish(store)
 

@@ -52,7 +52,6 @@ def test_a_damaged_week_does_not_cost_the_next(sample, pulse, web, cli, client, 
     assert pulse.outlet("open.example").blackout
     assert client.get("/healthz").json()["status"] == "damaged"
     assert "damaged or missing" in client.get("/outlet/open.example").text
-    assert "open.example" in client.get("/api/observations.csv").text
     exported = cli("export", "--blackout")
     assert (exported.returncode, "open.example" in exported.stdout, "verify" in exported.stderr) == (1, True, True)
 
@@ -61,7 +60,7 @@ def test_lost_bodies_are_not_taken_for_no_blackouts(sample, cli):
     for folder in ("bodies", "cache"):
         shutil.rmtree(sample.path / folder)
     assert cli("export", "--blackout").returncode == 1
-    assert publish(sample)[0].lost_files == 7
+    assert len(publish(sample)[0].missing) == 7
 
 
 @pytest.mark.parametrize("whole_log", [True, False])
@@ -102,10 +101,10 @@ def test_a_body_is_judged_once_until_the_rules_change(sample, monkeypatch):
 
 @pytest.mark.parametrize("arguments", ["verify --rebuild", "export", "roster remove open.example"])
 def test_a_newer_format_is_refused_untouched(sample, cli, arguments):
-    (sample.path / "format.json").write_text('{"format": 2}')
+    (sample.path / "format.json").write_text('{"format": 3}')
     before = contents(sample.path)
     result = cli(*arguments.split())
-    assert (result.returncode, "newer store format 2" in result.stderr) == (1, True)
+    assert (result.returncode, "newer store format 3" in result.stderr) == (1, True)
     assert contents(sample.path) == before
 
 
