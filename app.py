@@ -4,12 +4,21 @@ import sys
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))
 
+from pages import _hosting  # noqa: E402
 from pipeline.web import server  # noqa: E402
+from pipeline.web.base_path import UnderBasePath  # noqa: E402
 from pipeline.web.routes import ROUTES  # noqa: E402
 
-server.open_or_exit()
-app = st.App(str(HERE / "pages" / "_router.py"), lifespan=server.lifespan, routes=ROUTES)
+_hosting.adjust()
+server.open_or_exit(_hosting.local_address())
+app = st.App(
+    str(HERE / "pages" / "_router.py"),
+    lifespan=server.lifespan,
+    routes=ROUTES,
+    middleware=[Middleware(UnderBasePath, server.current().settings.base_path)],
+)

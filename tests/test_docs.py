@@ -27,7 +27,7 @@ def test_every_command_and_flag_is_documented():
     assert "roster add" in found
     for name, command in found.items():
         (section,) = (section for section in sections if section.startswith(name))
-        flags = [(param.secondary_opts or param.opts)[0] for param in command.params]
+        flags = [(param.secondary_opts or param.opts)[0] for param in command.params if param.name not in FILTERS]
         assert [flag for flag in flags if flag.startswith("-") and flag not in section] == []
 
 

@@ -34,7 +34,7 @@ def base_url() -> str:
     """The site's address, for what readers copy."""
     here = (st.context.url or "http://127.0.0.1:8501").rstrip("/")
     on_subpage = here.count("/") > 2 and st.session_state.get("page") != "Roster"
-    return (server.current().settings.public_url or (here.rpartition("/")[0] if on_subpage else here)).rstrip("/")
+    return server.current().settings.site_url(here.rpartition("/")[0] if on_subpage else here)
 
 
 def show(*markup: Markup) -> None:

@@ -12,7 +12,7 @@ from pipeline.figures.counts import Counts
 from pipeline.figures.groups import share
 from pipeline.figures.starts import starts_of
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import StartMethod, Status
+from pipeline.model.terms import Format, StartMethod, Status
 from pipeline.web import exports
 from pipeline.web.view import View
 from pipeline.wording import formats, headlines, labels
@@ -92,9 +92,9 @@ def _all_rows(view: View, crawler_only: bool) -> tuple[pa.Table, list[int]]:
     return pa.Table.from_pandas(rows), sorted(range(len(order)), key=order.__getitem__)
 
 
-def _file(view: View, positions: list[int], form: str) -> bytes:
+def _file(view: View, positions: list[int], form: Format) -> bytes:
     rows = [view.outlets[position] for position in positions]
-    return b"".join(exports.export(form, Outlet, exports.in_batches(rows), view))
+    return exports.outlets_file(view, rows, form)
 
 
 def outlet_table(view: View, positions: list[int], most_rows: int = 15, crawler_only: bool = False) -> None:

@@ -1,69 +1,61 @@
 """`export`."""
 
 import sys
-from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from pipeline.cli.common import open_store, warn
-from pipeline.model.errors import InputError, PulseError
-
-_DATE_SPELLINGS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"]
-
-
-def _end_of_day(text: str) -> datetime:
-    """Day and month in figures are refused unless the year leads: 03/04/2026 could be either."""
-    tidy = " ".join(text.replace(",", " ").replace(".", " ").split())
-    for spelling in _DATE_SPELLINGS:
-        try:
-            return datetime.strptime(tidy, spelling).replace(tzinfo=UTC) + timedelta(days=1)
-        except (ValueError, OverflowError):
-            continue
-    raise InputError(f"--as-of {text!r} is no date, or could be read two ways: write it as 2026-05-20")
+from pipeline.cli.choosing import AsOf, Typed, end_of_day, open_view, with_filter_flags
+from pipeline.cli.common import warn
+from pipeline.model.errors import Incomplete, InputError, PulseError
+from pipeline.model.tables import EXPORTED
+from pipeline.model.terms import Format
 
 
-def _write(pieces: Iterable[bytes], output: Path | None) -> None:
+def _write(pieces: Iterator[bytes], output: Path | None) -> None:
+    try:
+        first = next(filter(None, pieces))  # a refusal comes here, and leaves a file of that name as it was
+    except OSError as error:
+        raise PulseError(f"cannot write to the temporary folder: {error.strerror}") from None
     if output is None:
+        sys.stdout.buffer.write(first)
         sys.stdout.buffer.writelines(pieces)
         return
     try:
         with output.open("wb") as file:
+            file.write(first)
             file.writelines(pieces)
     except OSError as error:
         raise PulseError(f"cannot write {output}: {error.strerror}") from None
 
 
+@with_filter_flags
 def export(
-    table: Annotated[
-        Literal["outlets", "observations", "changes", "runs"], typer.Option(case_sensitive=False)
-    ] = "outlets",
-    form: Annotated[Literal["csv", "json"], typer.Option("--format", case_sensitive=False)] = "csv",
-    status: Annotated[
-        list[str] | None, typer.Option(metavar="S", help="Only outlets of this status. Repeatable.")
+    table: Annotated[str, typer.Option(metavar="T", help=f"One of {', '.join(EXPORTED)}.")] = "outlets",
+    form: Annotated[
+        Format | None, typer.Option("--format", case_sensitive=False, help="csv, unless FILE ends in .xlsx.")
     ] = None,
-    blackout: Annotated[bool, typer.Option("--blackout", help="Only outlets in blackout.")] = False,
-    as_of: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Use only what was recorded by the end of this UTC day.")
-    ] = None,
+    as_of: AsOf = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")] = None,
+    **typed: Typed,
 ) -> None:
-    """Write a table, to standard output by default."""
-    from pipeline.figures.filters import Filters, choices
-    from pipeline.model.tables import EXPORTED
-    from pipeline.upkeep.publishing import derive_from
-    from pipeline.web import exports
-    from pipeline.web.view import View
+    """Write a table, to standard output by default.
 
-    pairs = [("status", value) for value in status or ()]
-    filters = Filters.parse([*pairs, ("blackout", "true")] if blackout else pairs, choices([]))
-    until = None if as_of is None else _end_of_day(as_of)
-    _, store = open_store(for_reading=True)
-    view = View(store, derive_from(store, until)[0])
-    if until and not view.outlets:
+    The flags after --output choose outlets. Repeat one for any of several values. --blackout alone means true.
+    """
+    from pipeline.web import exports
+
+    if table.lower() not in EXPORTED:
+        raise InputError(f"--table cannot be {table!r}. Valid values: {', '.join(EXPORTED)}")
+    form = form or (Format.XLSX if output and output.suffix.lower() == ".xlsx" else Format.CSV)
+    if form == Format.XLSX and output is None and sys.stdout.isatty():
+        raise InputError("a workbook is not text, so it needs a file: add -o FILE.xlsx")
+    _, view, filters = open_view(typed, None if as_of is None else end_of_day(as_of))
+    if as_of and not view.outlets:
         warn(f"Nothing had been recorded by the end of {as_of}.")
-    _write(exports.export(form, EXPORTED[table], exports.rows_of(view, table, filters, until), view), output)
-    if view.tables.missing:
-        raise PulseError("this export leaves out damaged or missing files: run `ia-blackout-pulse verify`")
+    rows = exports.rows_of(view, table.lower(), filters)
+    _write(exports.export(view, rows, form), output)
+    if rows.missing:
+        raise Incomplete(rows.missing)

@@ -19,13 +19,13 @@ LOCAL = "127.0.0.1"
 Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")]
 
 
-def _require_free(host: str, port: int) -> None:
+def _require_free(host: str, port: int, flags: str) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, TypeError) as error:
         number = getattr(error, "errno", None) or 0
         why = os.strerror(number) if number > 0 else "no such address"
-        raise PulseError(f"cannot listen on {host} port {port}: {why}. Choose another with --port or --host.") from None
+        raise PulseError(f"cannot listen on {host} port {port}: {why}. Choose another with {flags}.") from None
 
 
 def _run_dashboard(host: str, port: int) -> None:
@@ -37,14 +37,14 @@ def serve(
     port: Port = 8501, host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = LOCAL
 ) -> None:
     """Run the dashboard with its weekly scheduler."""
-    _require_free(host, port)
+    _require_free(host, port, "--port or --host")
     open_store()[1].create()  # a bad setting or folder is told before Streamlit says that it is ready
     _run_dashboard(host, port)
 
 
 def demo(port: Port = 8501) -> None:
     """Run the dashboard on fictional outlets, with no network."""
-    _require_free(LOCAL, port)
+    _require_free(LOCAL, port, "--port")
     from pipeline.demo import build
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # an exit, unlike the signal, removes the folder

@@ -1,5 +1,7 @@
 """Errors whose message is one line, fit to show to a person as it is."""
 
+_MOST_NAMED = 20
+
 
 class PulseError(Exception):
     """The work could not be done."""
@@ -24,6 +26,15 @@ class StoreError(PulseError):
     @property
     def public(self) -> str:
         return "the data folder could not be read or written"  # the whole message gives the server's paths
+
+
+class Incomplete(PulseError):
+    """Some of the store's files are damaged or lost. They are named from the store's folder, so anyone may see them."""
+
+    def __init__(self, missing: list[str]) -> None:
+        more = f" and {len(missing) - _MOST_NAMED:,} more" if len(missing) > _MOST_NAMED else ""
+        self.missing, self.named = missing, ", ".join(missing[:_MOST_NAMED]) + more
+        super().__init__(f"this leaves out damaged or missing files ({self.named}): run `ia-blackout-pulse verify`")
 
 
 class SourceError(PulseError):

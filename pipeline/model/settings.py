@@ -35,6 +35,14 @@ def _web_address(value: str) -> str:
     return value
 
 
+def _base_path(value: str) -> str:
+    """As /pulse, whether it was written so or as pulse or /pulse/. Empty for the root."""
+    steps = [step for step in value.strip().split("/") if step]
+    if not all(re.fullmatch(r"[\w~-][\w.~-]*", step, re.ASCII) for step in steps):
+        raise ValueError("must be a path such as /pulse, of letters, digits and - _ . ~, with no host")
+    return "".join(f"/{step}" for step in steps)
+
+
 Address = Annotated[str, AfterValidator(_web_address)]
 
 
@@ -49,6 +57,7 @@ class Settings(BaseSettings):
     roster_sources: Annotated[tuple[str, ...], NoDecode] = DEFAULT_SOURCES
     contact_url: Address = "https://holyai.me/ia-blackout-pulse"
     public_url: Address | None = None
+    base_path: Annotated[str, AfterValidator(_base_path)] = ""
     issues_url: Address | None = None
 
     @field_validator("roster_sources", mode="before")
@@ -61,6 +70,12 @@ class Settings(BaseSettings):
         if not names or not set(names) <= set(valid):
             raise ValueError(f"must be none, or any of {', '.join(valid)} with commas between")
         return names
+
+    def site_url(self, visited: str) -> str:
+        """The front page's address, with no slash at its end. `visited` stands in for PULSE_PUBLIC_URL, and either
+        may lack the base path."""
+        scheme, slashes, rest = (self.public_url or visited).rstrip("/").partition("://")
+        return scheme + slashes + rest.removesuffix(self.base_path) + self.base_path
 
     @property
     def user_agent(self) -> str:

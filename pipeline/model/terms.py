@@ -102,3 +102,11 @@ class RunStatus(StrEnum):
     FAILED = "failed"
     OFFLINE = "offline"
     INTERRUPTED = "interrupted"
+
+
+class Format(StrEnum):
+    """Of an exported table."""
+
+    CSV = "csv"
+    JSON = "json"
+    XLSX = "xlsx"

@@ -31,7 +31,6 @@ class HeldSocket:
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
         self._cut = False
-        self.request_sent = False  # the connection was set up, TLS included
 
     def hold(self, sock: socket.socket) -> None:
         self.release()
@@ -112,7 +111,6 @@ class _Plain(HTTPConnection):
     def request(self, *args: Any, **kwargs: Any) -> None:
         if self.sock:  # kept alive from an earlier request
             current.held.hold(self.sock)
-        current.held.request_sent = True
         super().request(*args, **kwargs)
 
 
@@ -140,7 +138,7 @@ def _guard(manager: PoolManager) -> PoolManager:
     return manager
 
 
-def trusted_certificates() -> ssl.SSLContext:
+def _trusted() -> ssl.SSLContext:
     path = os.environ.get("REQUESTS_CA_BUNDLE") or DEFAULT_CA_BUNDLE_PATH
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
@@ -151,8 +149,9 @@ def trusted_certificates() -> ssl.SSLContext:
 
 
 class GuardedAdapter(HTTPAdapter):
-    def __init__(self, context: ssl.SSLContext) -> None:
-        self._context = context
+    def __init__(self) -> None:
+        # One context for every connection: loading the certificates takes longer than most requests.
+        self._context = _trusted()
         super().__init__()
         _guard(self.poolmanager)
 

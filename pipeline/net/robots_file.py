@@ -3,7 +3,6 @@
 from pipeline.model.terms import Failure
 from pipeline.net.client import REDIRECTS, Client, Reply
 from pipeline.robots.parse import MAX_BYTES
-from pipeline.robots.verdict import judge
 
 _BY_STATUS = {
     404: Failure.NO_ROBOTS_FILE,
@@ -19,11 +18,7 @@ def robots_url(host: str) -> str:
 
 
 def fetch(client: Client, host: str) -> Reply:
-    """One probe. If it goes on over http:// and that brings no file either, HTTPS's failure is the reason."""
-    reply = client.get(robots_url(host), MAX_BYTES, fresh=True, or_http=True)
-    if reply.https_failure and (failure_reason(reply) or judge(reply.body).failure_reason):
-        return Reply(robots_url(host), failure=reply.https_failure)
-    return reply
+    return client.get(robots_url(host), MAX_BYTES)
 
 
 def failure_reason(reply: Reply) -> Failure | None:

@@ -1,5 +1,6 @@
 """The log on disk: a folder for each kind of record, and in it one parquet file for each run."""
 
+import contextlib
 import re
 import uuid
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,16 @@ def log_files(store: Store, kind: type) -> list[Path]:
         return []
     except OSError as error:
         raise StoreError(f"cannot read {folder}: {error.strerror}") from None
+
+
+def version_of(store: Store, kind: type) -> str:
+    """Another text whenever one of its files comes, goes or is written to."""
+    facts = []
+    for path in log_files(store, kind):
+        with contextlib.suppress(OSError):
+            status = path.stat()
+            facts.append((path.name, status.st_size, status.st_ctime_ns))
+    return str(facts)
 
 
 def missing_files(store: Store, runs: Sequence[Run]) -> list[Path]:

@@ -12,7 +12,7 @@ from pipeline.derive.observations import concluded
 from pipeline.derive.outlets import Backlog, Log, derive
 from pipeline.model import clock
 from pipeline.model.columns import public_columns
-from pipeline.model.errors import StoreError
+from pipeline.model.errors import Incomplete, StoreError
 from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
 from pipeline.model.tables import Tables
 from pipeline.store import log, published
@@ -49,7 +49,7 @@ def derive_from(store: Store, until: datetime | None = None, remember: bool = Fa
 
 
 def observation_rows(store: Store, tables: Tables, until: datetime | None = None) -> Iterator[pa.Table]:
-    """The exported observations, a run at a time. After the last, a StoreError names any file that was left out."""
+    """The exported observations, a run at a time. After the last, Incomplete names any file that was left out."""
     reader, verdicts = (
         log.Reader(store, until),
         verdicts_for(store, (), remember=False).select(["sha256", "failure_reason"]),
@@ -59,8 +59,9 @@ def observation_rows(store: Store, tables: Tables, until: datetime | None = None
         if not pc.all(pc.is_in(hashes, verdicts["sha256"]), min_count=0).as_py():  # read since the last publishing
             verdicts = verdicts_for(store, hashes.to_pylist(), remember=False).select(verdicts.column_names)
         yield concluded(logged, verdicts)
-    if lost := [*reader.damaged, *log.missing_files(store, tables.runs)]:
-        raise StoreError(f"this leaves out {', '.join(map(str, lost))}: run `ia-blackout-pulse verify`")
+    gone = [path for path in log.missing_files(store, tables.runs) if path.parent.name == log.FOLDERS[Observation]]
+    if lost := [*reader.damaged, *gone]:
+        raise Incomplete([path.relative_to(store.path).as_posix() for path in lost])
 
 
 def bring_up_to_date(store: Store) -> None:

@@ -4,17 +4,21 @@ from dataclasses import asdict
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from pipeline.figures.filters import Filters
 from pipeline.model import clock
-from pipeline.model.errors import StoreError
-from pipeline.model.tables import EXPORTED, Outlet
+from pipeline.model.errors import Incomplete, PulseError, StoreError
+from pipeline.model.tables import EXPORTED, TABLES
+from pipeline.model.terms import Format
 from pipeline.web import exports, routing, server
 from pipeline.web.datapackage import datapackage
+from pipeline.web.downloads import FILES, Download
 from pipeline.web.routing import NotFound, base_url, json_reply, outlet_named, route, until_republished
 from pipeline.web.view import View
+
+_PARTIAL = "partial"  # asks for the observations even though some are missing
 
 
 def healthz(_request: Request) -> Response:
@@ -36,18 +40,28 @@ def healthz(_request: Request) -> Response:
     return response
 
 
+def _whole_or_refused(view: View, name: str, filters: Filters, form: Format, partial: bool) -> exports.Pieces:
+    rows = exports.rows_of(view, name, filters)
+    if not TABLES[name].stored and not partial and (missing := view.survey_observations().missing):
+        named = Incomplete(missing).named
+        raise PulseError(f"this table lacks damaged or missing files ({named}): add {_PARTIAL}=true for the rest")
+    yield from exports.export(view, rows, form)
+
+
 def table(request: Request, view: View) -> Response:
-    name, _, form = request.path_params["file"].partition(".")
-    if name not in EXPORTED or form not in exports.MEDIA_TYPES:
+    name, _, ending = request.path_params["file"].partition(".")
+    if name not in EXPORTED or ending not in exports.MEDIA_TYPES:
         raise NotFound("no such route: /datapackage.json lists the tables")
-    filters = Filters.parse(request.query_params.multi_items(), view.choices)
-    pieces = exports.export(form, EXPORTED[name], exports.rows_of(view, name, filters), view)
-    return until_republished(request, view, lambda: StreamingResponse(pieces, media_type=exports.MEDIA_TYPES[form]))
+    form, asked = Format(ending), request.query_params
+    filters = Filters.parse([pair for pair in asked.multi_items() if pair[0] != _PARTIAL], view.choices)
+    pieces = _whole_or_refused(view, name, filters, form, asked.get(_PARTIAL, "").lower() == "true")
+    version = None if TABLES[name].stored else view.observations_version()
+    return until_republished(request, view, lambda: Download(FILES, pieces, exports.MEDIA_TYPES[form]), version)
 
 
 def one_outlet(request: Request, view: View) -> Response:
-    pieces = exports.export("json", Outlet, [[outlet_named(request, view.listed)]], view)
-    return until_republished(request, view, lambda: Response(b"".join(pieces), media_type="application/json"))
+    outlet = outlet_named(request, view.listed)
+    return until_republished(request, view, lambda: json_reply(exports.one_outlet(view, outlet)))
 
 
 def robots_file(request: Request, view: View) -> Response:
@@ -60,7 +74,8 @@ def robots_file(request: Request, view: View) -> Response:
 
 
 def package(request: Request, view: View) -> Response:
-    return until_republished(request, view, lambda: json_reply(datapackage(view, base_url(request))))
+    base = base_url(request)
+    return until_republished(request, view, lambda: json_reply(datapackage(view, base, f"{base}/api")))
 
 
 def unknown(_request: Request, _view: View) -> Response:

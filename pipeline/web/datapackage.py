@@ -1,18 +1,18 @@
 """The tables' description, as a Frictionless data package."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, get_origin
 
 from pipeline.model import clock
 from pipeline.model.columns import Column, public_columns
-from pipeline.model.tables import EXPORTED
+from pipeline.model.tables import EXPORTED, TABLES
 from pipeline.roster.sources import SOURCES
-from pipeline.web.exports import LICENSE, LIST_SEPARATOR, NOTICE
+from pipeline.web.exports import LICENSE, NOTICE
+from pipeline.web.table_text import LIST_SEPARATOR
 from pipeline.web.view import View
 from pipeline.wording import labels
 
-_TYPES = {int: "integer", bool: "boolean", datetime: "datetime"}
-_KEYS = {"outlets": ["domain"], "runs": ["run_id", "source"]}
+_TYPES = {int: "integer", bool: "boolean", date: "date", datetime: "datetime"}
 _CREDITS = {
     **dict(source.credit for source in SOURCES.values() if source.credit),
     "The Internet Archive’s Wayback Machine": "https://web.archive.org/",
@@ -36,23 +36,24 @@ def _field(column: Column) -> dict[str, str | None]:
     return {"name": column.name, "type": kind, "description": description}
 
 
-def _resource(name: str, kind: type, base: str, fictional: bool) -> dict[str, Any]:
+def _resource(name: str, kind: type, folder: str, fictional: bool) -> dict[str, Any]:
     fields = [_field(column) for column in public_columns(kind)]
     if fictional:
         fields.append({"name": NOTICE, "type": "string", "description": "Says that the row is fictional."})
     return {
         "name": name,
         "description": kind.__doc__,
-        "path": f"{base}/api/{name}.csv",
+        "path": f"{folder}/{name}.csv",
         "format": "csv",
         "mediatype": "text/csv",
         "encoding": "utf-8",
         "dialect": {"delimiter": ","},
-        "schema": {"fields": fields} | ({"primaryKey": _KEYS[name]} if name in _KEYS else {}),
+        "schema": {"fields": fields} | ({"primaryKey": list(key)} if (key := TABLES[name].key) else {}),
     }
 
 
-def datapackage(view: View, base: str) -> dict[str, Any]:
+def datapackage(view: View, homepage: str | None, folder: str) -> dict[str, Any]:
+    """`folder` is where the CSV files are: an address, or a path from the package."""
     about = (
         "Which US news outlets ask the Internet Archive to stay out. The roster’s facts keep their sources’ credits."
     )
@@ -60,9 +61,9 @@ def datapackage(view: View, base: str) -> dict[str, Any]:
         "name": "ia-blackout-pulse",
         "title": "IA Blackout Pulse",
         "description": labels.FICTIONAL if view.fictional else about,
-        "homepage": base,
+        **({"homepage": homepage} if homepage else {}),
         "created": clock.iso(view.tables.generated_at),
         "licenses": [{"name": LICENSE, "path": "https://creativecommons.org/publicdomain/zero/1.0/"}],
         "sources": [{"title": title, "path": path} for title, path in _CREDITS.items() if not view.fictional],
-        "resources": [_resource(name, kind, base, view.fictional) for name, kind in EXPORTED.items()],
+        "resources": [_resource(name, kind, folder, view.fictional) for name, kind in EXPORTED.items()],
     }

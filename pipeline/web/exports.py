@@ -1,84 +1,146 @@
-"""Tables as CSV and JSON, in pieces, so that years of observations need little memory."""
+"""Tables as files. They come in pieces, so that years of rows need little memory."""
 
-import csv
-import io
-import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, assert_never
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.figures.filters import Filters
 from pipeline.model import clock
-from pipeline.model.columns import public_columns
+from pipeline.model.columns import public_columns, schema, to_arrow
 from pipeline.model.errors import InputError
-from pipeline.model.text import printable
+from pipeline.model.tables import TABLES, Outlet
+from pipeline.model.terms import Format
+from pipeline.web import table_text, workbook
 from pipeline.web.view import View
 from pipeline.wording import labels
 
 LICENSE = "CC0-1.0"
-MEDIA_TYPES = {"csv": "text/csv", "json": "application/json"}
-LIST_SEPARATOR = "|"
+MEDIA_TYPES = {
+    Format.CSV: "text/csv",
+    Format.JSON: "application/json",
+    Format.XLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 NOTICE = "notice"  # the demo's extra column and key
-_ROWS_AT_ONCE = 2000
-# A spreadsheet set to another separator also starts a cell after a semicolon, a tab or a line break.
-_FORMULA = re.compile(r"(?:^|(?<=[;\t\n]))(?=[ \"\u00a0\u3000]*[=+\-@＝＋－＠])|^(?=[\t\n])")
+_ROWS_AT_ONCE = 2500
 
-Batches = Iterable[Sequence[Any]]
+Pieces = Generator[bytes, None, None]  # an empty piece is a pause in the work, at which it can be stopped
 
 
-def in_batches(rows: Sequence[Any]) -> Batches:
-    return (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
+@dataclass(frozen=True)
+class Rows:
+    """A table's chosen rows, which can be read once."""
+
+    name: str
+    columns: pa.Schema
+    batches: Iterable[pa.RecordBatch]
+    count: int
+    missing: list[str]  # the store's files that they had to do without
 
 
-def rows_of(view: View, name: str, filters: Filters, until: datetime | None = None) -> Batches:
-    """A table's rows. The filters choose outlets, and leave in any table the rows about those."""
-    if name == "runs" and filters:
-        raise InputError("filters choose outlets, and the runs table has none")
-    batches = view.observations(until) if name == "observations" else in_batches(getattr(view.tables, name))
-    if not filters:
-        return batches
-    chosen = view.domains(filters)
-    return ([row for row in batch if row.domain in chosen] for batch in batches)
+def _public_schema(kind: type) -> pa.Schema:
+    return pa.schema([schema(kind).field(column.name) for column in public_columns(kind)])
 
 
-def record(row: Any) -> dict[str, Any]:
-    """A row's public columns, as JSON values."""
-    values = ((column.name, getattr(row, column.name)) for column in public_columns(type(row)))
-    return {name: clock.iso(value) if isinstance(value, datetime) else value for name, value in values}
+def _in_batches(tables: Iterable[pa.Table], columns: pa.Schema) -> Iterator[pa.RecordBatch]:
+    for table in tables:
+        batches = table.select(columns.names).cast(columns).to_batches(_ROWS_AT_ONCE)
+        yield from batches or [pa.RecordBatch.from_pylist([], columns)]  # even so, a pause
 
 
-def cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    text = LIST_SEPARATOR.join(map(str, value)) if isinstance(value, list) else str(value)
-    return _FORMULA.sub("'", printable(text))
+def _of_records(view: View, name: str, records: Sequence[Any]) -> Rows:
+    kind = TABLES[name].row
+    tables = (to_arrow(kind, records[start : start + _ROWS_AT_ONCE]) for start in range(0, len(records), _ROWS_AT_ONCE))
+    columns = _public_schema(kind)
+    return Rows(name, columns, _in_batches(tables, columns), len(records), view.tables.missing)
 
 
-def _csv_text(rows: Iterable[Iterable[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode()
+def has_outlets(name: str) -> bool:
+    return "domain" in schema(TABLES[name].row).names
 
 
-def as_csv(kind: type, batches: Batches, notice: dict[str, str]) -> Iterator[bytes]:
-    yield _csv_text([[*(column.name for column in public_columns(kind)), *notice]])
-    for batch in batches:
-        yield _csv_text([*map(cell, record(row).values()), *notice.values()] for row in batch)
+def rows_about(view: View, name: str, domains: set[str] | None) -> Rows:
+    """With None for `domains`, the whole table."""
+    table, missing = TABLES[name], view.tables.missing
+    if table.stored and not table.in_columns:
+        records = getattr(view.tables, name)
+        return _of_records(view, name, [row for row in records if domains is None or row.domain in domains])
+    wanted = pa.array(domains or (), pa.string())
+
+    def chosen(rows: pa.Table) -> pa.Table:
+        return rows if domains is None else rows.filter(pc.is_in(rows["domain"], wanted))
+
+    columns = _public_schema(table.row)
+    if table.stored:
+        rows = chosen(getattr(view.tables, name))
+        return Rows(name, columns, _in_batches([rows], columns), len(rows), missing)
+    survey = view.survey_observations()
+    count = sum(count for domain, count in survey.rows.items() if domains is None or domain in domains)
+    batches = _in_batches(map(chosen, view.observations(survey)), columns)
+    return Rows(name, columns, batches, count, sorted({*missing, *survey.missing}))
 
 
-def as_json(batches: Batches, generated_at: datetime, notice: dict[str, str]) -> Iterator[bytes]:
-    head = {"license": LICENSE, "generated_at": clock.iso(generated_at)} | notice
-    yield json.dumps(head).removesuffix("}").encode() + b', "rows": ['
-    separator = b"\n"
-    for batch in filter(None, batches):
-        yield separator + ",\n".join(json.dumps(record(row)) for row in batch).encode()
-        separator = b",\n"
-    yield b"\n]}\n"
+def rows_of(view: View, name: str, filters: Filters) -> Rows:
+    """The filters choose outlets, and leave in any table the rows about those."""
+    if filters and not has_outlets(name):
+        raise InputError(f"filters choose outlets, and the {name} table has none")
+    if TABLES[name].row is Outlet:
+        return _of_records(view, name, view.select(filters))  # a search's best match first
+    return rows_about(view, name, view.domains(filters) if filters else None)
 
 
-def export(form: str, kind: type, batches: Batches, view: View) -> Iterator[bytes]:
-    notice = {NOTICE: labels.FICTIONAL} if view.fictional else {}
-    return as_csv(kind, batches, notice) if form == "csv" else as_json(batches, view.tables.generated_at, notice)
+def with_notice(view: View, rows: Rows) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
+    """Each of the demo's rows says that it is fictional, since rows get copied out of files."""
+    if not view.fictional:
+        return rows.columns, rows.batches
+    notice = pa.field(NOTICE, pa.string())
+    batches = (batch.append_column(notice, pa.repeat(labels.FICTIONAL, len(batch))) for batch in rows.batches)
+    return rows.columns.append(notice), batches
+
+
+def _about(view: View, missing: list[str]) -> dict[str, Any]:
+    about: dict[str, Any] = {"license": LICENSE, "generated_at": clock.iso(view.tables.generated_at)}
+    if view.fictional:
+        about[NOTICE] = labels.FICTIONAL
+    if missing:
+        about["missing"] = missing
+    return about
+
+
+def export(view: View, rows: Rows, form: Format) -> Pieces:
+    about, (columns, batches) = _about(view, rows.missing), with_notice(view, rows)
+    match form:
+        case Format.CSV:
+            yield from table_text.as_csv(columns.names, batches)
+        case Format.JSON:
+            yield from table_text.as_json(about, rows.batches)
+        case Format.XLSX:
+            workbook.require_room(rows.count)
+            yield from workbook.as_xlsx(rows.name, columns.names, batches, about, view.tables.generated_at)
+        case _:
+            assert_never(form)
+
+
+def one_outlet(view: View, outlet: Outlet) -> dict[str, Any]:
+    """The JSON of `outlets`, with one row. Working by columns would cost it far more than it saves."""
+    values = {column.name: getattr(outlet, column.name) for column in public_columns(Outlet)}
+    row = {name: clock.iso(value) if isinstance(value, datetime) else value for name, value in values.items()}
+    return _about(view, view.tables.missing) | {"rows": [row]}
+
+
+def outlets_file(view: View, outlets: Sequence[Outlet], form: Format) -> bytes:
+    return b"".join(export(view, _of_records(view, "outlets", outlets), form))
+
+
+def shown_file(view: View, shown: Sequence[dict[str, Any]] | pd.DataFrame | pa.Table, form: Format) -> bytes:
+    """Any table on a page, under its own headings. A column's values are of one kind, or null."""
+    if isinstance(shown, pd.DataFrame):
+        table = pa.Table.from_pandas(shown, preserve_index=False)
+    else:
+        table = shown if isinstance(shown, pa.Table) else pa.Table.from_pylist(list(shown))
+    rows = Rows("table", table.schema, table.to_batches(_ROWS_AT_ONCE), len(table), view.tables.missing)
+    return b"".join(export(view, rows, form))

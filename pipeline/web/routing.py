@@ -5,20 +5,21 @@ import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from pipeline.model.addresses import domain_of
-from pipeline.model.errors import InputError, StoreError
+from pipeline.model.errors import Incomplete, InputError, PulseError
 from pipeline.model.tables import Outlet
 from pipeline.web import server
 from pipeline.web.view import View
 
 OPEN_TO_ALL = {
     "Access-Control-Allow-Origin": "*",
-    "Access-Control-Expose-Headers": "ETag",
+    "Access-Control-Expose-Headers": "ETag, X-Missing-Files",
     "X-Content-Type-Options": "nosniff",
     # Other people's files are served from this origin, and nothing here needs a script.
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data: 'self'",
@@ -28,7 +29,7 @@ _PREFLIGHT = {"Access-Control-Allow-Methods": "GET, HEAD", "Access-Control-Allow
 Handler = Callable[[Request, View], Response]
 
 
-class NotFound(Exception):
+class NotFound(PulseError):
     pass
 
 
@@ -37,7 +38,7 @@ def json_reply(content: Any, status: int = 200) -> Response:
 
 
 def base_url(request: Request) -> str:
-    return (server.current().settings.public_url or str(request.base_url)).rstrip("/")
+    return server.current().settings.site_url(str(request.base_url))
 
 
 def outlet_named(request: Request, among: dict[str, Outlet]) -> Outlet:
@@ -62,10 +63,11 @@ def until_republished(request: Request, view: View, respond: Callable[[], Respon
     return unless_unchanged(request, hashlib.sha256(facts.encode(errors="replace")).hexdigest()[:24], respond)
 
 
-def _refusal(request: Request, status: int, message: str) -> Response:
-    if request.scope["path"].startswith("/outlet"):
-        return PlainTextResponse(f"{message.capitalize()}.\n", status)
-    return json_reply({"error": message}, status)
+def refusal(request: Request, error: PulseError) -> Response:
+    status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, InputError) else 503
+    if request.scope["path"].removeprefix(request.scope.get("root_path", "")).startswith("/outlet"):
+        return PlainTextResponse(f"{error.public.capitalize()}.\n", status)
+    return json_reply({"error": error.public}, status)
 
 
 def route(path: str, handler: Handler) -> Route:
@@ -74,13 +76,12 @@ def route(path: str, handler: Handler) -> Route:
         if request.method == "OPTIONS":
             return Response(status_code=204, headers=OPEN_TO_ALL | _PREFLIGHT)
         try:
-            response = handler(request, server.current().view())
-        except NotFound as error:
-            response = _refusal(request, 404, str(error))
-        except InputError as error:
-            response = _refusal(request, 400, str(error))
-        except StoreError as error:
-            response = _refusal(request, 503, error.public)
+            view = server.current().view()
+            response = handler(request, view)
+            if view.tables.missing:  # a CSV or an image has no other place to say so
+                response.headers["X-Missing-Files"] = quote(Incomplete(view.tables.missing).named, safe="/, ")
+        except PulseError as error:
+            response = refusal(request, error)
         response.headers.update(OPEN_TO_ALL)
         return response
 

@@ -70,7 +70,7 @@ class Server:
             retry = self.scheduler.retry_at if view.remember(("due", week), lambda: is_due(runs, now)) else None
             next_run = min(filter(None, (week + clock.WEEK, retry)))
         stale = view.last_good_run is None or view.is_stale
-        return Health(view.last_good_run, next_run, stale, bool(view.tables.missing), read_progress(self.store))
+        return Health(view.last_good_run, next_run, stale, view.is_damaged, read_progress(self.store))
 
     def prepare(self) -> None:
         """Publishes anew, since the rules may have changed, or a killed run may have saved more than it published."""
@@ -105,7 +105,7 @@ def _log_to_terminal() -> None:
         ours.setLevel(logging.INFO)
 
 
-def open_or_exit() -> None:
+def open_or_exit(local_address: str) -> None:
     """For app.py. An error raised any later would come out of the web server as a traceback."""
     _log_to_terminal()
     try:
@@ -113,6 +113,7 @@ def open_or_exit() -> None:
     except PulseError as error:
         logger.error("error: %s", error)
         raise SystemExit(error.exit_status) from None
+    logger.info("The dashboard is at %s%s/", local_address, current().settings.base_path)
 
 
 @contextlib.asynccontextmanager

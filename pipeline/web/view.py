@@ -1,35 +1,79 @@
 """The published tables, with what only the store and the clock can add: bodies, the log, and staleness."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.derive.weeks import STALE_AFTER, last_good_run
 from pipeline.figures.indexed import IndexedTables
 from pipeline.model import clock
-from pipeline.model.columns import from_arrow, schema, with_defaults
+from pipeline.model.errors import Incomplete
 from pipeline.model.records import Observation
 from pipeline.model.tables import Tables
+from pipeline.store import log
 from pipeline.store.bodies import read_body
 from pipeline.store.folder import Store
 from pipeline.upkeep.publishing import observation_rows
 from pipeline.wording import labels
 
 
+@dataclass(frozen=True)
+class Survey:
+    """What the observations hold, known before the first row is sent."""
+
+    rows: Counter[str]  # by domain
+    missing: list[str]
+
+
 class View(IndexedTables):
-    def __init__(self, store: Store, tables: Tables) -> None:
+    def __init__(self, store: Store, tables: Tables, until: datetime | None = None) -> None:
+        """`until` is set where the tables were derived from only what was recorded before then."""
         super().__init__(tables, store.fictional)
-        self._store = store
+        self._store, self.until = store, until
+        self._surveyed: tuple[str, Survey] | None = None
 
     def body(self, sha256: str | None) -> bytes | None:
         return read_body(self._store, sha256 or "")
 
-    def observations(self, until: datetime | None) -> Iterator[list[Observation]]:
-        """From the log, a run at a time."""
-        return (
-            from_arrow(Observation, with_defaults(Observation, table, schema(Observation).names))
-            for table in observation_rows(self._store, self.tables, until)
-        )
+    def observations_version(self) -> str:
+        """The observations come from the log, which can grow or be damaged with no publishing."""
+        return log.version_of(self._store, Observation)
+
+    def survey_observations(self) -> Survey:
+        version = self.observations_version()
+        if self._surveyed is None or self._surveyed[0] != version:
+            self._surveyed = (version, self._survey())
+        return self._surveyed[1]
+
+    def _survey(self) -> Survey:
+        rows: Counter[str] = Counter()
+        try:
+            for table in observation_rows(self._store, self.tables, self.until):
+                domains, counts = pc.value_counts(table["domain"]).flatten()
+                rows.update(dict(zip(domains.to_pylist(), counts.to_pylist(), strict=True)))
+        except Incomplete as error:
+            return Survey(rows, error.missing)
+        return Survey(rows, [])
+
+    def observations(self, survey: Survey) -> Iterator[pa.Table]:
+        """A run at a time. It ends in an error if more is missing than the survey found."""
+        try:
+            yield from observation_rows(self._store, self.tables, self.until)
+        except Incomplete as error:
+            if not set(error.missing) <= set(survey.missing):
+                self._surveyed = None
+                raise
+
+    @property
+    def is_damaged(self) -> bool:
+        """Also if a survey has found so since the last publishing."""
+        suspected = self._surveyed and self._surveyed[1].missing
+        return bool(self.tables.missing or (suspected and self.survey_observations().missing))
 
     @cached_property
     def last_good_run(self) -> datetime | None:
@@ -37,7 +81,7 @@ class View(IndexedTables):
 
     @property
     def is_stale(self) -> bool:
-        return self.last_good_run is not None and clock.now() - self.last_good_run > STALE_AFTER
+        return self.last_good_run is not None and (self.until or clock.now()) - self.last_good_run > STALE_AFTER
 
     @property
     def warnings(self) -> list[str]:

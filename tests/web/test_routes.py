@@ -17,7 +17,7 @@ from pipeline.store.bodies import body_path
 from pipeline.upkeep import roster_edits
 from pipeline.upkeep.publishing import publish
 from pipeline.web import server
-from pipeline.web.exports import cell
+from pipeline.web.table_text import cell
 from pipeline.wording import labels
 from tests.fakeweb import BLOCKED, GENERAL
 from tests.sample_outlets import HOSTILE, HOSTILE_FILE, IN_BLACKOUT

@@ -1,0 +1,74 @@
+"""How `export` and `release` choose their rows: the routes' filters as flags, and --as-of."""
+
+import inspect
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from pipeline.cli.common import open_store
+from pipeline.figures.filters import FILTERS, Filters, choices
+from pipeline.model.errors import InputError
+
+if TYPE_CHECKING:
+    from pipeline.model.settings import Settings
+    from pipeline.web.view import View
+
+AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Use only what was recorded by this UTC day’s end.")]
+Typed = list[str] | None  # the values given for one filter
+_DATE_SPELLINGS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"]
+
+
+def with_filter_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer reads flags off the signature, so the command's `**typed` is spelled out as one for each filter."""
+    *own, _ = inspect.signature(command).parameters.values()
+    flags = [
+        inspect.Parameter(
+            key,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[Typed, typer.Option(f"--{key}", metavar="VALUE", help=entry.help)],
+        )
+        for key, entry in FILTERS.items()
+    ]
+    vars(command)["__signature__"] = inspect.Signature([*own, *flags])
+    return command
+
+
+class BlackoutMayStandAlone(TyperCommand):
+    """Typer has no flag whose value can be left out."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        following = [*args[1:], "-"]
+        spelled_out = [
+            "--blackout=true" if word == "--blackout" and after.startswith("-") else word
+            for word, after in zip(args, following, strict=False)
+        ]
+        return super().parse_args(ctx, spelled_out)
+
+
+def end_of_day(text: str) -> datetime:
+    """Day and month in figures are refused unless the year leads: 03/04/2026 could be either."""
+    tidy = " ".join(text.replace(",", " ").replace(".", " ").split())
+    for spelling in _DATE_SPELLINGS:
+        try:
+            return datetime.strptime(tidy, spelling).replace(tzinfo=UTC) + timedelta(days=1)
+        except (ValueError, OverflowError):
+            continue
+    raise InputError(f"--as-of {text!r} is no date, or could be read two ways: write it as 2026-05-20")
+
+
+def open_view(typed: dict[str, Typed], until: datetime | None) -> tuple["Settings", "View", Filters]:
+    """The tables, derived anew from what was recorded before `until`, and the filters read against them."""
+    from pipeline.upkeep.publishing import derive_from, release_memory
+    from pipeline.web.view import View
+
+    pairs = [(key, value) for key, values in typed.items() for value in values or ()]
+    # Deriving can take seconds, so a mistake that can be told without the roster is told first.
+    Filters.parse([(key, value) for key, value in pairs if not FILTERS[key].roster_label], choices([]))
+    settings, store = open_store(for_reading=True)
+    view = View(store, derive_from(store, until)[0], until)
+    release_memory()
+    return settings, view, Filters.parse(pairs, view.choices)
