@@ -1,5 +1,6 @@
-"""`roster add`, `roster remove` and `roster bundle`."""
+"""`roster add` and `roster remove`, and the maintainers' commands that rebuild the bundled data."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -8,13 +9,18 @@ import typer
 from pipeline import BUNDLED
 from pipeline.cli.common import open_store, read_file, say
 from pipeline.model.errors import InputError, SourceError
-from pipeline.model.profiles import MAX_LIST_BYTES
+from pipeline.model.profiles import MAX_LIST_BYTES, Profile
 
-app = typer.Typer(help="Add and remove outlets.", no_args_is_help=True, rich_markup_mode=None)
+Folder = Annotated[Path, typer.Option(metavar="DIR", show_default=False, help="Where to write.")]
+
+app = typer.Typer(help="Add, correct and remove outlets.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.command()
-def add(file: Annotated[Path, typer.Argument(metavar="FILE", readable=False)]) -> None:
+def add(
+    file: Annotated[Path, typer.Argument(metavar="FILE", readable=False)],
+    update: Annotated[bool, typer.Option("--update", help="Let filled cells correct outlets that are known.")] = False,
+) -> None:
     """Add the outlets in a CSV or TSV file, which needs a url, website or domain column."""
     from pipeline.roster import operator_file
     from pipeline.upkeep import roster_edits
@@ -22,14 +28,21 @@ def add(file: Annotated[Path, typer.Argument(metavar="FILE", readable=False)]) -
     settings, store = open_store()
     rows = operator_file.parse(read_file(file, MAX_LIST_BYTES))
     roster_edits.seed(store, settings.roster_sources)
-    report = roster_edits.add_outlets(store, rows)
-    told = [(row, "added") for row in report.added] + [(row, "already known") for row in report.known]
-    for row, outcome in sorted(
-        told + [(row, f"refused: {why}") for row, why in report.refused], key=lambda pair: pair[0].line
-    ):
+    report = roster_edits.add_outlets(store, rows, update)
+    outcomes = {
+        "added": report.added,
+        "updated": report.updated,
+        "already known": report.known,
+        "refused": report.refused,
+    }
+    if not update:
+        del outcomes["updated"]
+    outcome_of = {row.line: outcome for outcome, same in outcomes.items() for row in same}
+    for row in rows:
+        outcome = ": ".join(filter(None, (outcome_of[row.line], report.remarks.get(row.line))))
         say(f"line {row.line}: {row.profile.domain if row.profile else repr(row.text[:80])} {outcome}")
-    say(f"{len(report.added):,} added, {len(report.known):,} already known, {len(report.refused):,} refused.")
-    if report.refused and not told:
+    say(", ".join(f"{len(same):,} {outcome}" for outcome, same in outcomes.items()) + ".")
+    if rows and len(report.refused) == len(rows):
         raise InputError("no row could be used")
 
 
@@ -51,25 +64,40 @@ def remove(domain: Annotated[str, typer.Argument(metavar="DOMAIN")]) -> None:
 @app.command()
 def bundle(
     sites_csv: Annotated[Path | None, typer.Argument(metavar="[SITES_CSV]", readable=False)] = None,
-    folder: Annotated[Path, typer.Option(metavar="DIR", show_default=False, help="Where to write.")] = BUNDLED,
+    folder: Folder = BUNDLED,
 ) -> None:
     """For maintainers: rebuild data/roster.csv from the site list, which is fetched if no file is given."""
-    from pipeline.model.settings import load_settings
-    from pipeline.net.client import Client
     from pipeline.roster import bundled, site_list
 
-    if sites_csv:
-        body = read_file(sites_csv, MAX_LIST_BYTES)
-        if len(body) > MAX_LIST_BYTES:
-            raise InputError(f"{sites_csv} is larger than 16 MiB")
-    else:
-        reply = Client(load_settings()).get(site_list.URL, MAX_LIST_BYTES)
-        if not reply.ok:
-            raise SourceError(f"the site list could not be fetched ({reply.problem})")
-        body = reply.body
-    try:
-        profiles = site_list.parse(body)
-    except SourceError as error:
-        raise (InputError if sites_csv else SourceError)(str(error)) from None
+    profiles = _read_list(sites_csv, site_list.URL, site_list.parse)
     bundled.write(profiles, folder)
     say(f"Wrote {sum(profile.in_us for profile in profiles):,} US outlets to {folder / 'roster.csv'}.")
+
+
+@app.command("places")
+def bundle_places(
+    file: Annotated[Path | None, typer.Argument(metavar="[JSON_GZ]", readable=False)] = None, folder: Folder = BUNDLED
+) -> None:
+    """For maintainers: rebuild data/places.csv from 3DLNews2's list, which is fetched if no file is given."""
+    from pipeline.roster import local_news, places
+
+    count = places.write(_read_list(file, local_news.URL, local_news.row_profiles), folder)
+    say(f"Wrote the places of {count:,} domains to {folder / 'places.csv'}.")
+
+
+def _read_list(file: Path | None, url: str, parse: Callable[[bytes], list[Profile]]) -> list[Profile]:
+    from pipeline.model.settings import load_settings
+    from pipeline.net.client import Client
+
+    if file is None:
+        reply = Client(load_settings()).get(url, MAX_LIST_BYTES)
+        if not reply.ok:
+            raise SourceError(f"the list could not be fetched ({reply.problem})")
+        return parse(reply.body)
+    body = read_file(file, MAX_LIST_BYTES)
+    if len(body) > MAX_LIST_BYTES:
+        raise InputError(f"{file} is larger than 16 MiB")
+    try:
+        return parse(body)
+    except SourceError as error:
+        raise InputError(str(error)) from None

@@ -17,6 +17,7 @@ from pipeline.model.records import RosterEntry, Run
 from pipeline.model.tables import UNKNOWN_FROM_STREAK, Outlet, Tables
 from pipeline.model.terms import ChangeKind, Status, Topic
 from pipeline.model.verdict import Verdict
+from pipeline.roster.places import Places
 
 _NOT_READ = Verdict(Status.UNCHECKED)
 
@@ -24,6 +25,7 @@ _NOT_READ = Verdict(Status.UNCHECKED)
 @dataclass(frozen=True)
 class Log:
     roster: list[RosterEntry]
+    places: Places  # bundled with the code, so that they apply to every store
     observations: pd.DataFrame
     snapshots: pd.DataFrame
     captures: pd.DataFrame
@@ -104,6 +106,10 @@ class _Facts:
             blackout_start_method=method,
             crawler_blocked_after=crawler.after if crawler else None,
             crawler_blocked_by=crawler.by if crawler else None,
+            county_fips=profile.county_fips,
+            county=profile.county,
+            medium=profile.medium,
+            place_source=profile.place_source,
             host=profile.host,
             handle=profile.handle,
             other_names=profile.other_names,
@@ -120,7 +126,7 @@ class _Facts:
 
 
 def derive(log: Log, verdicts: pa.Table, generated_at: datetime) -> tuple[Tables, Backlog]:
-    roster, facts = merge_roster(log.roster), _Facts(log, verdicts)
+    roster, facts = merge_roster(log.roster, log.places), _Facts(log, verdicts)
     outlets = [facts.outlet(profile, roster.listed_by[domain]) for domain, profile in roster.profiles.items()]
     former = [facts.outlet(profile, []) for domain, profile in roster.former.items() if domain in facts.files.checks]
     changes = sorted(facts.files.changes + facts.answers.changes, key=lambda change: (change.at, change.domain))

@@ -1,18 +1,22 @@
 """The table of filters. Routes, flags, widgets, URL keys and docs all read it."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import urlencode
 
 from pipeline.figures.search import OutletSearch
-from pipeline.model import states
+from pipeline.model import counties, states
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS
 from pipeline.model.errors import InputError
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import Scope, Status
+from pipeline.model.terms import Medium, Scope, Status
+from pipeline.roster import owners
 
 UNKNOWN = "unknown"
+_MOST_NAMED = 100  # valid values, in an error
+_LONGEST_LABEL = 80
 Labels = Mapping[str, str]  # a filter's valid values, each with its label
 Choices = Mapping[str, Labels]  # by the filter's key
 
@@ -29,7 +33,7 @@ class Filter:
     respell: Callable[[str], str | None] = lambda typed: None  # the value that another spelling stands for
     has_unknown: bool = True
     covers_former: bool = True  # an outlet off the roster has a place and an owner, but no verdict now
-    splits_at_commas: bool = True
+    split: Callable[[str], list[str]] = lambda text: text.split(",")  # one text into several values
 
     def choices(self, outlets: Sequence[Outlet]) -> Labels:
         label_of = self.roster_label
@@ -39,13 +43,23 @@ class Filter:
         labels = {**self.labels, **dict(sorted(found.items(), key=lambda pair: pair[1].casefold()))}
         return labels | {UNKNOWN: "Unknown"} if self.has_unknown else labels
 
-    def read(self, typed: str, valid: Labels) -> str:
-        if typed in valid:
-            return typed
-        spelled = typed.strip().casefold()
-        if value := next((value for value in valid if value.casefold() == spelled), None) or self.respell(spelled):
-            return value
-        raise InputError(f"{self.key} cannot be {typed[:80]!r}. Valid values: {', '.join(valid)}")
+    def read(self, texts: Iterable[str], valid: Labels) -> list[str]:
+        """The values meant by what was typed."""
+        spellings = {text.casefold(): value for value, label in valid.items() for text in (label, value)}
+        values = []
+        for text in dict.fromkeys(texts):
+            for typed in filter(None, map(str.strip, self.split(text))):
+                spelled = typed.casefold()
+                value = typed if typed in valid else spellings.get(spelled) or self.respell(spelled)
+                if value is None:
+                    raise InputError(f"{self.key} cannot be {typed[:80]!r}. Valid values: {_some_of(valid)}")
+                values.append(value)
+        return values
+
+
+def _some_of(valid: Labels) -> str:
+    more = f" and {len(valid) - _MOST_NAMED:,} more" if len(valid) > _MOST_NAMED else ""
+    return ", ".join(list(valid)[:_MOST_NAMED]) + more
 
 
 def _agents_shut_out(outlet: Outlet) -> list[str]:
@@ -56,7 +70,7 @@ def _agents_shut_out(outlet: Outlet) -> list[str]:
 SEARCH = Filter(
     key="q",
     title="Search",
-    help="Name, domain, city or owner",
+    help="Name, address, place or owner",
     words="matching “{}”",
     values_of=lambda outlet: (),  # any text is valid, and OutletSearch does the testing
     has_unknown=False,
@@ -102,13 +116,24 @@ _TABLE = (
         respell=states.postal_code,
     ),
     Filter(
+        key="county",
+        title="County",
+        help="The county where the outlet is based, by FIPS code or as “Wayne County, MI”. It may cover others.",
+        words="in {}",
+        values_of=lambda outlet: [outlet.county_fips],
+        roster_label=lambda outlet: outlet.county and counties.label(outlet.county, outlet.state),
+        respell=counties.fips_code,
+        split=re.compile(r",(?=\s*(?:[0-9]|unknown|$))").split,  # not before a county's state
+    ),
+    Filter(
         key="owner",
         title="Owner",
-        help="An owner on the roster. Unknown does not mean independent.",
+        help="An owner on the roster, by its present or former name. Unknown does not mean independent.",
         words="owned by {}",
         values_of=lambda outlet: [outlet.owner],
         roster_label=lambda outlet: outlet.owner,
-        splits_at_commas=False,
+        respell=owners.present_name,
+        split=lambda text: [text],  # a name may hold a comma
     ),
     Filter(
         key="scope",
@@ -117,6 +142,15 @@ _TABLE = (
         words="{}",
         values_of=lambda outlet: [outlet.scope],
         labels={scope.value: scope.capitalize() for scope in Scope},
+    ),
+    Filter(
+        key="medium",
+        title="Medium",
+        help="As 3DLNews2 files the outlet. Its “broadcast” can be TV or radio.",
+        words="{}",
+        values_of=lambda outlet: [outlet.medium],
+        labels={medium.value: medium.capitalize() for medium in Medium} | {Medium.TV: "TV"},
+        respell={"newspapers": Medium.NEWSPAPER.value, "television": Medium.TV.value}.get,
     ),
     SEARCH,
 )
@@ -135,16 +169,15 @@ class Filters:
 
     @classmethod
     def parse(cls, pairs: Iterable[tuple[str, str]], valid: Choices) -> Self:
-        chosen: dict[str, list[str]] = {key: [] for key in FILTERS}
+        typed: dict[str, list[str]] = {}
         for key, text in pairs:
             if key not in FILTERS:
                 raise InputError(f"there is no filter {key[:80]!r}. Valid filters: {', '.join(FILTERS)}")
-            if FILTERS[key] is SEARCH:
-                chosen[key] = [text.strip()]
-            else:
-                typed = text.split(",") if FILTERS[key].splits_at_commas else [text]
-                chosen[key] += [FILTERS[key].read(value, valid[key]) for value in typed if value.strip()]
-        return cls._of(chosen)
+            typed.setdefault(key, []).append(text)
+        search = typed.pop(SEARCH.key, [""])[-1].strip()
+        return cls._of(
+            {key: FILTERS[key].read(texts, valid[key]) for key, texts in typed.items()} | {SEARCH.key: [search]}
+        )
 
     @classmethod
     def _of(cls, chosen: Mapping[str, Iterable[str]]) -> Self:
@@ -158,7 +191,7 @@ class Filters:
 
     @property
     def by_key(self) -> dict[str, list[str]]:
-        return {key: self.values(key) for key, _ in self.pairs}
+        return {key: self.values(key) for key in dict(self.pairs)}
 
     @property
     def query(self) -> str:
@@ -179,7 +212,7 @@ class Filters:
         """Such as "In blackout; in Ohio or Michigan". It can hold a visitor's text, and is empty with no filter."""
         said = []
         for key, values in self.by_key.items():
-            entry, labels = FILTERS[key], " or ".join(valid[key].get(value, value) for value in values)
+            entry, labels = FILTERS[key], " or ".join(valid[key].get(value, value)[:_LONGEST_LABEL] for value in values)
             said.append(f"{key}: {labels}" if entry.has_unknown and UNKNOWN in values else entry.words.format(labels))
         return "; ".join(said)
 

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from pipeline.model.terms import Scope
+from pipeline.model.terms import Medium, Scope
 
 MAX_OUTLETS = 50_000
 MAX_LIST_BYTES = 16 * 1024 * 1024
 
-# Values of `owner_source` that the code itself tells apart.
+# Values of `owner_source` and `place_source` that the code itself tells apart.
 MODEL_LABELLED = "model-labelled"
 SITE_LIST_TAG = "News Homepages"
+LOCAL_NEWS_TAG = "3DLNews2"
+
+CORRECTION = "correction"  # the source, in the log, of the operator's corrections, which list no outlet
+PLACE_FIELDS = ("state", "city", "county_fips", "scope")  # what `place_source` answers for
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,3 +29,7 @@ class Profile:
     owner_source: str | None = None
     handle: str | None = None  # names the outlet's News Homepages items on archive.org
     in_us: bool = True  # False keeps a site off the roster, whichever other source lists it
+    county_fips: str | None = None
+    county: str | None = None  # if left out, the Census Bureau's name for county_fips
+    medium: Medium | None = None
+    place_source: str | None = None  # if left out, the roster source's own

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pipeline.model.agents import CRAWLER
 from pipeline.model.records import Observation, Run
-from pipeline.model.terms import ArchiveAccess, Basis, ChangeKind, CopySource, Failure, StartMethod, Status
+from pipeline.model.terms import ArchiveAccess, Basis, ChangeKind, CopySource, Failure, Medium, StartMethod, Status
 from pipeline.model.verdict import Verdict
 
 HIDING = (ArchiveAccess.EXCLUDED, ArchiveAccess.ROBOTS_EXCLUDED)
@@ -22,7 +22,7 @@ class Outlet:
     domain: Annotated[str, "The listed host in lower case, without www. It is the outlet's key."]
     name: Annotated[str, "The outlet's name, or its domain if no source gives one."]
     city: Annotated[str | None, "As its source gives it."]
-    state: Annotated[str | None, "Postal code of the state that its source files it under."]
+    state: Annotated[str | None, "Postal code of the state where it is based, or that its source files it under."]
     scope: Annotated[str | None, "local or national."]
     owner: Annotated[str | None, "Null means unknown, not independent."]
     owner_source: Annotated[str | None, "Who says so. model-labelled is a language model's knowledge, unverified."]
@@ -62,6 +62,12 @@ class Outlet:
     ]
     crawler_blocked_after: Annotated[datetime | None, "blackout_after, for archive.org_bot alone."]
     crawler_blocked_by: Annotated[datetime | None, "blackout_by, for archive.org_bot alone."]
+    county_fips: Annotated[
+        str | None, "Five digits, as text: the county where it is based. Null for a national outlet."
+    ]
+    county: Annotated[str | None, "That county, parish, borough or independent city."]
+    medium: Annotated[Medium | None, "newspaper, tv, radio, or broadcast (TV or radio), as 3DLNews2 files it."]
+    place_source: Annotated[str | None, "Who gives its place and scope. model-labelled if any part of them is."]
 
     host: str
     handle: str | None

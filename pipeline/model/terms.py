@@ -80,6 +80,13 @@ class RosterSource(StrEnum):
     LOCAL_NEWS = "3dlnews2"
 
 
+class Medium(StrEnum):
+    NEWSPAPER = "newspaper"
+    TV = "tv"
+    RADIO = "radio"
+    BROADCAST = "broadcast"  # TV or radio: 3DLNews2 does not say which
+
+
 class Scope(StrEnum):
     LOCAL = "local"
     NATIONAL = "national"

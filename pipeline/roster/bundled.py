@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -23,17 +23,24 @@ def load(folder: Path = BUNDLED) -> list[Profile]:
 
 def write(profiles: Iterable[Profile], folder: Path) -> None:
     ordered = sorted(profiles, key=lambda profile: profile.domain)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _write_rows(folder / "roster.csv", _COLUMNS, [profile for profile in ordered if profile.in_us])
-        _write_rows(folder / "non_us.csv", ["domain"], [profile for profile in ordered if not profile.in_us])
-    except OSError as error:
-        raise StoreError(f"cannot write the roster to {folder}: {error.strerror}") from None
+    write_rows(folder / "roster.csv", _COLUMNS, [_row(profile) for profile in ordered if profile.in_us])
+    write_rows(folder / "non_us.csv", ["domain"], [_row(profile) for profile in ordered if not profile.in_us])
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
+    except OSError as error:
+        raise StoreError(f"cannot write the roster to {path.parent}: {error.strerror}") from None
 
 
 def _profile(row: dict[str, str]) -> Profile:
@@ -51,11 +58,7 @@ def _profile(row: dict[str, str]) -> Profile:
     )
 
 
-def _write_rows(path: Path, columns: Sequence[str], profiles: list[Profile]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
-        writer.writeheader()
-        for profile in profiles:
-            # JSON, because a name may hold any separator.
-            other_names = json.dumps(profile.other_names, ensure_ascii=False) if profile.other_names else ""
-            writer.writerow(asdict(profile) | {"other_names": other_names})
+def _row(profile: Profile) -> dict[str, object]:
+    # JSON, because a name may hold any separator.
+    other_names = json.dumps(profile.other_names, ensure_ascii=False) if profile.other_names else ""
+    return asdict(profile) | {"other_names": other_names}

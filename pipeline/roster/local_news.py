@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
+from pipeline.model import counties
 from pipeline.model.addresses import domain_of, outlet_host, read_url
 from pipeline.model.errors import InputError, SourceError
 from pipeline.model.profiles import MAX_OUTLETS, Profile
 from pipeline.model.states import postal_code
-from pipeline.model.terms import Scope
+from pipeline.model.terms import Medium, Scope
 from pipeline.roster.platforms import UNRELATED_SITES, is_platform
 from pipeline.roster.shared_domains import Entry, is_front_page, one_per_domain
 
@@ -23,13 +24,22 @@ MAX_EXPANDED_BYTES = 32 * 2**20  # five times the real file
 
 
 def parse(body: bytes) -> list[Profile]:
+    """Without counties and media, which come from the bundled places whether or not this is a source."""
+    return one_per_domain(_entries(body))
+
+
+def row_profiles(body: bytes) -> list[Profile]:
+    return [entry.profile for entry in _entries(body)]
+
+
+def _entries(body: bytes) -> list[Entry]:
     rows = list(_rows(_document(body)))
     if len(rows) > MAX_OUTLETS:
         raise SourceError(f"the 3DLNews2 list has more than {MAX_OUTLETS:,} rows")
-    profiles = one_per_domain(entry for state, row in rows if (entry := _entry(state, row)))
-    if not profiles:
+    entries = [entry for state, row in rows if (entry := _entry(state, row))]
+    if not entries:
         raise SourceError("the 3DLNews2 list has no usable rows")
-    return profiles
+    return entries
 
 
 def _document(body: bytes) -> Any:
@@ -74,9 +84,16 @@ def _entry(state: str | None, row: dict[str, Any]) -> Entry | None:
     domain = domain_of(host)
     if not _is_own_host(domain, address):
         return None
+    fips = str(row.get("fips")).zfill(5)
     # The row's place is a county, so the city stays unknown.
     profile = Profile(
-        domain, host, name=_text(row.get("name")) or None, state=state, scope=Scope.LOCAL if state else None
+        domain=domain,
+        host=host,
+        name=_text(row.get("name")) or None,
+        state=state,
+        scope=Scope.LOCAL if state else None,
+        county_fips=fips if fips in counties.names() and counties.state_of(fips) == state else None,
+        medium=next((medium for medium in Medium if medium == row.get("media-class")), None),
     )
     return Entry(profile, is_front_page(address))
 

@@ -11,7 +11,8 @@ from pipeline.model.addresses import domain_of, outlet_host
 from pipeline.model.errors import InputError
 from pipeline.model.profiles import MAX_LIST_BYTES, MAX_OUTLETS, Profile
 from pipeline.model.states import postal_code
-from pipeline.model.terms import RosterSource, Scope
+from pipeline.model.terms import Medium, RosterSource, Scope
+from pipeline.model.text import visible
 from pipeline.roster.platforms import is_platform
 
 _MAX_ROWS_ABOVE_HEADER = 50
@@ -20,8 +21,14 @@ _DELIMITERS = ",;\t|"
 # Headings with everything but letters and digits taken out, and the field that each stands for.
 _FIELDS = {
     **dict.fromkeys(("url", "urls", "website", "websites", "websiteurl", "domain", "domains", "domainname"), "address"),
-    **{field: field for field in ("name", "city", "state", "owner")},
+    **{field: field for field in ("name", "city", "state", "owner", "county", "medium", "scope")},
+    "countyname": "county",
+    **dict.fromkeys(("countyfips", "fips", "fipscode", "countyfipscode"), "county_fips"),
 }
+# What people and spreadsheets write in a cell that they have nothing for.
+_NOTHING = {"-", "--", "–", "—", "?", "n/a", "#n/a", "none", "null", "unknown"}
+_MEDIA = {medium.value: medium for medium in Medium} | {"television": Medium.TV, "print": Medium.NEWSPAPER}
+_SCOPES = {scope.value: scope for scope in Scope}
 _NOT_UTF8 = (
     "the file is not UTF-8 text: in Excel choose Save As and “CSV UTF-8”, "
     "in Google Sheets choose Download and “Comma-separated values”"
@@ -32,8 +39,10 @@ _NOT_UTF8 = (
 class Row:
     line: int  # in the file, from 1
     text: str  # the address as written
-    profile: Profile | None
+    profile: Profile | None  # with only what the row's cells say
     problem: str | None  # why there is no profile
+    counties: tuple[str, ...] = ()  # as written: a name needs a state, which may be known only to the roster
+    unread: tuple[str, ...] = ()  # why a cell was left out of the profile
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,9 +151,17 @@ def _row(record: _Record, lines: list[str], header: _Header, columns: dict[str, 
         problem = f"has more cells than the header: put quotes round any cell with {header.delimiter!r} in it"
         return Row(record.line, address, None, problem)
     try:
-        return Row(record.line, address, _profile(values), None)
+        filled = {field: text for field, text in values.items() if text and text.lower() not in _NOTHING}
+        profile = _profile(filled)
     except InputError as error:
         return Row(record.line, address, None, str(error))
+    unread = [
+        f"unknown {field} {filled[field][:60]!r}: give {' or '.join(valid)}"
+        for field, valid in (("medium", Medium), ("scope", Scope))
+        if field in filled and getattr(profile, field) is None
+    ]
+    counties = [filled[field] for field in ("county_fips", "county") if field in filled]
+    return Row(record.line, address, profile, None, counties=tuple(counties), unread=tuple(unread))
 
 
 def _is_shifted(cells: list[str], line: str, header: _Header) -> bool:
@@ -160,23 +177,22 @@ def _is_shifted(cells: list[str], line: str, header: _Header) -> bool:
 
 
 def _profile(values: dict[str, str]) -> Profile:
-    # Addresses copied from a web page can bring invisible characters along.
-    address = values.get("address", "").strip("\u200b\u200e\u200f\ufeff ")
+    address = visible(values.get("address", "")).strip()
     if not address:
         raise InputError("has no address")
     host = outlet_host(address)
     domain = domain_of(host)
     if is_platform(domain):
         raise InputError(f"{domain} is a shared platform, whose robots.txt is not the outlet's own")
-    state = _state(values.get("state", ""))
-    owner = values.get("owner") or None
+    owner = values.get("owner")
     return Profile(
         domain=domain,
         host=host,
-        name=values.get("name") or None,
-        city=values.get("city") or None,
-        state=state,
-        scope=Scope.LOCAL if state else None,
+        name=values.get("name"),
+        city=values.get("city"),
+        state=_state(values.get("state", "")),
+        scope=_SCOPES.get(values.get("scope", "").lower()),
+        medium=_MEDIA.get(values.get("medium", "").lower()),
         owner=owner,
         owner_source=RosterSource.OPERATOR if owner else None,
     )

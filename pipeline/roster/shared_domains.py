@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pipeline.model.addresses import read_url
 from pipeline.model.profiles import Profile
 from pipeline.model.terms import Scope
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,6 @@ def _first(values: Iterable[str | None]) -> str | None:
     return next(filter(None, values), None)
 
 
-def _agreed(values: Iterable[str | None]) -> str | None:
+def _agreed(values: Iterable[Value | None]) -> Value | None:
     distinct = set(values)
     return distinct.pop() if len(distinct) == 1 else None

@@ -15,6 +15,7 @@ from pipeline.model.columns import public_columns
 from pipeline.model.errors import Incomplete, StoreError
 from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
 from pipeline.model.tables import Tables
+from pipeline.roster import places
 from pipeline.store import log, published
 from pipeline.store.bodies import body_path
 from pipeline.store.folder import FORMAT, Store
@@ -31,6 +32,7 @@ def _read_log(reader: log.Reader) -> Log:
         snapshots=reader.frame(Snapshot, archive.SNAPSHOT_COLUMNS),
         observations=reader.frame(Observation, files.COLUMNS),
         roster=reader.records(RosterEntry),
+        places=places.load(),
     )
 
 

@@ -1,7 +1,6 @@
 """Changes to the roster: from its sources, and by the operator's hand."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 
 from pipeline.derive.roster import last_listed, merge_roster
 from pipeline.model import clock
@@ -13,6 +12,7 @@ from pipeline.roster.operator_file import Row
 from pipeline.roster.sources import bundled_lists
 from pipeline.store import log
 from pipeline.store.folder import Store
+from pipeline.upkeep.additions import Additions, Report
 from pipeline.upkeep.publishing import publish
 
 
@@ -65,33 +65,15 @@ def seed(store: Store, sources: Collection[str]) -> None:
             _save(store, [entry for source in lists for entry in _differences([], source, lists[source])])
 
 
-@dataclass
-class Report:
-    added: list[Row] = field(default_factory=list)
-    known: list[Row] = field(default_factory=list)
-    refused: list[tuple[Row, str]] = field(default_factory=list)
-
-
-def add_outlets(store: Store, rows: list[Row]) -> Report:
-    report, at = Report(), clock.now()
+def add_outlets(store: Store, rows: list[Row], update: bool = False) -> Report:
+    """With `update`, a filled cell also corrects an outlet that is on the roster."""
     with store.writing():
-        roster = merge_roster(log.read_records(store, RosterEntry))
-        new: dict[str, RosterEntry] = {}
+        additions = Additions(log.read_records(store, RosterEntry), update)
         for row in rows:
-            if row.profile is None:
-                report.refused.append((row, row.problem or "unreadable"))
-            elif row.profile.domain in roster.foreign:
-                report.refused.append((row, "the site list puts it outside the US"))
-            elif row.profile.domain in roster.profiles or row.profile.domain in new:
-                report.known.append(row)
-            else:
-                new[row.profile.domain] = RosterEntry.of(row.profile, RosterSource.OPERATOR, at)
-                report.added.append(row)
-        if len(roster.profiles) + len(new) > MAX_OUTLETS:
-            raise InputError(f"that would take the roster past {MAX_OUTLETS:,} outlets, so nothing was added")
-        _save(store, list(new.values()))
+            additions.take(row)
+        _save(store, additions.entries)
     publish(store)
-    return report
+    return additions.report
 
 
 def remove_outlet(store: Store, domain: str) -> None:

@@ -7,7 +7,7 @@ from pipeline.roster.operator_file import Row, parse
 
 CLEAN = "url,name,city,state,owner\na.example,El Cañón,Taos,NM,Acme\nwww.b.example,,,,\n"
 LISTINGS = [
-    Profile("a.example", "a.example", "El Cañón", [], "Taos", "NM", "local", "Acme", RosterSource.OPERATOR),
+    Profile("a.example", "a.example", "El Cañón", [], "Taos", "NM", None, "Acme", RosterSource.OPERATOR),
     Profile("b.example", "www.b.example"),
 ]
 VARIANTS = {

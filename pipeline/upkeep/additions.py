@@ -1,0 +1,139 @@
+"""What the rows of an operator's file add to the roster, or correct in it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pipeline.derive.roster import last_listed, merge_roster
+from pipeline.model import clock, counties
+from pipeline.model.errors import InputError
+from pipeline.model.profiles import CORRECTION, MAX_OUTLETS, Profile
+from pipeline.model.records import RosterEntry
+from pipeline.model.terms import RosterSource, Scope
+from pipeline.roster import places
+from pipeline.roster.operator_file import Row
+
+CORRECTABLE = ("name", "city", "state", "county_fips", "medium", "scope", "owner")
+
+
+@dataclass
+class Report:
+    added: list[Row] = field(default_factory=list)
+    updated: list[Row] = field(default_factory=list)
+    known: list[Row] = field(default_factory=list)
+    refused: list[Row] = field(default_factory=list)
+    remarks: dict[int, str] = field(default_factory=dict)  # by line: why it was refused, or what it changes
+
+
+class Additions:
+    """Works out what a file's rows would log. It writes nothing."""
+
+    def __init__(self, logged: list[RosterEntry], update: bool) -> None:
+        self.report = Report()
+        self.entries: list[RosterEntry] = []
+        self._update, self._at, self._places = update, clock.now(), places.load()
+        self._roster = merge_roster(logged, self._places)
+        self._corrections = last_listed(logged, CORRECTION)
+        self._first_rows: dict[str, Row] = {}
+
+    def take(self, row: Row) -> None:
+        try:
+            if row.profile is None:
+                raise InputError(row.problem or "unreadable")
+            self._take(row, row.profile)
+            self._first_rows.setdefault(row.profile.domain, row)
+        except InputError as error:
+            self.report.refused.append(row)
+            self.report.remarks[row.line] = str(error)
+        if len(self._roster.profiles) + len(self.report.added) > MAX_OUTLETS:
+            raise InputError(f"that would take the roster past {MAX_OUTLETS:,} outlets, so nothing was added")
+
+    def _take(self, row: Row, given: Profile) -> None:
+        if given.domain in self._roster.foreign:
+            raise InputError("the site list puts it outside the US")
+        if first := self._first_rows.get(given.domain):
+            cells = _cells(given).items() - _cells(first.profile or given).items()
+            if self._update and (cells or row.counties not in ((), first.counties)):
+                raise InputError(f"line {first.line} is about the same outlet: put all of its facts in one row")
+            self.report.known.append(row)
+        elif known := self._roster.profiles.get(given.domain):
+            self._compare(row, given, known)
+        else:
+            self._add(row, given)
+
+    def _add(self, row: Row, given: Profile) -> None:
+        unread = list(row.unread)
+        bundled = self._places.facts.get(given.domain, places.Place())
+        try:
+            given = _with_county(given, row, Profile(given.domain, given.host), bundled.state)
+        except InputError as error:
+            unread.append(str(error))
+        listed = replace(given, scope=Scope.LOCAL) if given.state and not given.scope else given
+        self.entries.append(RosterEntry.of(listed, RosterSource.OPERATOR, self._at))
+        if given.domain in self._corrections:  # made before it was removed, and they would outrank these newer cells
+            self._correct(given.domain, _cells(given))
+        self.report.added.append(row)
+        if unread:
+            self.report.remarks[row.line] = f"a cell was left out: {'; '.join(unread)}"
+
+    def _compare(self, row: Row, given: Profile, known: Profile) -> None:
+        try:
+            changes = _changes(row, given, known)
+        except InputError as error:
+            if self._update:
+                raise
+            changes, self.report.remarks[row.line] = {}, f"--update would refuse it: {error}"
+        if changes:
+            said = "; ".join(_describe(name, getattr(known, name), value) for name, value in changes.items())
+            self.report.remarks[row.line] = said if self._update else f"--update would change {said}"
+        if changes and self._update:
+            self._correct(known.domain, changes)
+            self.report.updated.append(row)
+        else:
+            self.report.known.append(row)
+
+    def _correct(self, domain: str, changes: dict[str, Any]) -> None:
+        correction = replace(self._corrections.get(domain, Profile(domain, domain)), **changes)
+        if "county_fips" in changes:  # a county counts only inside its state, so the two must last together
+            correction = replace(correction, state=counties.state_of(changes["county_fips"]))
+        if correction.owner:
+            correction = replace(correction, owner_source=RosterSource.OPERATOR)
+        self.entries.append(RosterEntry.of(correction, CORRECTION, self._at))
+
+
+def _cells(profile: Profile) -> dict[str, Any]:
+    return {name: value for name in CORRECTABLE if (value := getattr(profile, name))}
+
+
+def _changes(row: Row, given: Profile, known: Profile) -> dict[str, Any]:
+    """Only cells that differ, so that an edited export does not pass off every source's word as the operator's."""
+    if row.unread:
+        raise InputError("; ".join(row.unread))
+    shown = _cells(known) | {"name": known.name or known.domain}
+    cells = _cells(_with_county(given, row, known, known.state))
+    return {name: value for name, value in cells.items() if value != shown.get(name)}
+
+
+def _with_county(given: Profile, row: Row, known: Profile, likely_state: str | None) -> Profile:
+    codes = {counties.fips_code(text, given.state or likely_state) for text in row.counties}
+    # An export gives a county twice, by name and by code, and the one that was edited is meant.
+    edited = sorted(codes - {known.county_fips} if len(codes) > 1 else codes)
+    if len(edited) > 1:
+        raise InputError(f"its county cells disagree: {' and '.join(map(_county_label, edited))}")
+    if not edited:
+        return given
+    fips, state = edited[0], given.state or known.state
+    if state and state != counties.state_of(fips):
+        raise InputError(f"{_county_label(fips)} is not in its state, {state}: correct the one that is wrong")
+    if fips != known.county_fips and (given.scope or known.scope) == Scope.NATIONAL:
+        raise InputError("a national outlet has no county: leave that cell empty, or set its scope to local")
+    return replace(given, county_fips=fips, state=counties.state_of(fips))
+
+
+def _county_label(fips: str) -> str:
+    return counties.label(counties.names().get(fips, fips), counties.state_of(fips))
+
+
+def _describe(name: str, old: str | None, new: str) -> str:
+    if name == "county_fips":
+        name, old, new = "county", old and _county_label(old), _county_label(new)
+    return f"{name} from {f'“{old}”' if old else 'unknown'} to “{new}”"
