@@ -10,6 +10,7 @@ from bs4.element import NavigableString, Tag
 from pipeline.model.addresses import domain_of, outlet_host, read_url, registrable_domain
 from pipeline.model.errors import InputError, SourceError
 from pipeline.model.profiles import MAX_OUTLETS, Profile
+from pipeline.roster.corrections import remove_corrections
 from pipeline.roster.platforms import is_platform
 from pipeline.roster.shared_domains import Entry, is_front_page, one_per_domain
 
@@ -31,7 +32,15 @@ _MISSING_SPACE = re.compile(r"(?<!www)\.(?=[A-Z])(?!(?:COM|ORG|NET)\b)|\.{2,}")
 _FILE_ENDINGS = (".java", ".md", ".mov", ".pl", ".ps", ".py", ".rs", ".sh", ".so", ".zip")
 _WAYBACK_PREFIX = re.compile(r"^https?://web\.archive\.org/web/[^/]+/")
 # What an article on this subject, or a challenge page served in its place, names without meaning an outlet.
-_NOT_OUTLETS = {"archive-it.org", "cloudflare.com", "commoncrawl.org", "niemanlab.org", "openai.com", "robotstxt.org"}
+_MIRRORS = {"archive-it.org", "archive.is", "archive.ph", "archive.today"}
+_NOT_OUTLETS = _MIRRORS | {
+    "cloudflare.com",
+    "commoncrawl.org",
+    "niemanlab.org",
+    "openai.com",
+    "perplexity.ai",
+    "robotstxt.org",
+}
 
 
 def parse(body: bytes) -> list[Profile]:
@@ -54,7 +63,7 @@ def parse(body: bytes) -> list[Profile]:
 
 
 def _page(body: bytes) -> BeautifulSoup:
-    """The page without its navigation, sidebars, footers, comments and scripts."""
+    """The page without its navigation, sidebars, footers, comments, scripts and corrections."""
     if b"<" not in body:
         raise SourceError("the Nieman Lab page is empty or is not HTML")
     try:
@@ -63,6 +72,7 @@ def _page(body: bytes) -> BeautifulSoup:
         raise SourceError("the Nieman Lab page is not readable HTML") from None
     for tag in page.find_all(_is_chrome):
         tag.extract()
+    remove_corrections(_passages(page))
     return page
 
 
@@ -100,15 +110,20 @@ def _links(part: Tag) -> Iterator[str]:
         yield link
 
 
-def _text(part: Tag) -> str:
-    pieces = []
+def _passages(part: Tag) -> list[list[NavigableString]]:
+    """Each stretch of text that only inline tags interrupt."""
+    passages: list[list[NavigableString]] = [[]]
     for node in part.descendants:
         if _ends_word(node) or _ends_word(node.previous_sibling):
-            pieces.append(" ")
+            passages.append([])
         if type(node) is NavigableString:  # its subclasses are comments and declarations
-            pieces.append(str(node))
+            passages[-1].append(node)
+    return passages
+
+
+def _text(part: Tag) -> str:
     # Soft hyphens and zero-width spaces only mark where a long name may wrap.
-    return re.sub("[\u00ad\u200b]", "", "".join(pieces))
+    return re.sub("[\u00ad\u200b]", "", " ".join(map("".join, _passages(part))))
 
 
 def _ends_word(node: object) -> bool:

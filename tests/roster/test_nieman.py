@@ -60,6 +60,26 @@ def test_page_chrome_is_ignored_however_long(tag):
     assert found(outside=f"<{tag}>{content}</{tag.split()[0]}>") == []
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>A.example blocks.</p><p><em>Correction: we listed B.example by mistake. C.example too.</em></p>",
+        "<p><b>CORRECTION</b> (May 21, 2026, 9 a.m.): B.example does not block.</p><p>A.example does.</p>",
+        "<p>Editor’s note — B.example does not block.</p><p>A.example does.</p>",
+        "<p>A.example blocks. <i>(Clarification: B.example does not.)</i></p>",
+        "<p>A.example blocks. B.example was named in an earlier version of this story.</p>",
+        "<p>A.example blocks.</p><p>A previous&nbsp;version misidentified B.example and A.example.</p>",
+        '<p>A.example</p><p>This story has been updated to drop <a href="//b.example/robots.txt">one</a>.</p>',
+        "<p>Update: this article originally counted B.example.</p><p>A.example</p>",
+        "<h3>Corrections &amp; clarifications</h3> <p>B.example does not block.</p><p>A.example does.</p>",
+        "<p>A.example ran a correction: its earlier version of robots.txt was a mistake.</p>",
+        "<p>Corrections officers read A.example, which has been updated.</p>",
+    ],
+)
+def test_a_site_named_only_in_a_correction_is_not_listed(markup):
+    assert found(markup) == ["a.example"]
+
+
 def test_only_tables_count_outside_the_body():
     assert found(outside="<div><p>a.example</p></div><table><tr><td>b.example</td></tr></table>") == ["b.example"]
 
