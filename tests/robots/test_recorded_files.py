@@ -4,12 +4,10 @@ import base64
 import csv
 import json
 
-import pytest
-
 from pipeline.robots.parse import parse, split_lines
 from pipeline.robots.policy import followed_by, policies
 from tests.conftest import command
-from tests.recorded import DATA
+from tests.recorded import recorded
 
 DEPARTURES = {
     # Google skips the first one or two bytes of a byte order mark. We skip only a whole one.
@@ -21,13 +19,6 @@ DEPARTURES = {
     # Google keeps %62%61%7A apart from baz. The same section's table makes them equal.
     "non-ascii-paths/4/1",
 }
-
-
-def recorded(name):
-    path = DATA / name
-    if not path.exists():
-        pytest.skip(f"the recorded {name} is absent")
-    return path
 
 
 def as_in_the_index(verdict, row):

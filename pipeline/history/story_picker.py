@@ -1,0 +1,100 @@
+"""Which of a homepage's links are stories, and which five make its sample. docs/method.md gives the accuracy.
+
+When in doubt a link is no story: a section page is always captured, so it would hide a loss.
+"""
+
+import hashlib
+import heapq
+import re
+from collections.abc import Iterator
+from urllib.parse import urljoin, urlsplit
+
+from pipeline.model.addresses import MAX_URL_LENGTH, domain_of
+
+SAMPLE_SIZE = 5
+_LONGEST_STORY_ADDRESS = 500  # it must fit in a question to the index
+_LONGEST_TEXT = 300
+
+# What lies under these is a list, a person, an advertisement or the outlet's own business.
+_OTHER_FOLDER = re.compile(
+    r"/(?:tags?|topics?|categor(?:y|ies)|sections?|series|collections?|search|authors?|by|people|staff|profiles?"
+    r"|contributors?|users?|videos?|shows|podcasts|events?|calendar|contests?|jobs|classifieds|marketplace|ads?"
+    r"|places|directory|shop[\w-]*|products?|coupons?|deals|sponsor[\w-]*|paid[\w-]*|partner[\w-]*|brand[\w-]*|advert[\w-]*"
+    r"|about(?:-us)?|help|contact(?:-us)?|legal|pages?|site|forms|subscri\w+|newsletters|account|promos?|resources)/."
+)
+_NOT_A_PAGE = re.compile(r"\.(?:pdf|jpe?g|png|gif|webp|svg|mp[34]|xml|rss|json|zip|docx?|xlsx?)$")
+_HOUSEKEEPING = re.compile(
+    r"\b(?:privacy|terms|policy|cookies?|faq|subscri\w+|newsletters?|sign.?up|log.?in|submit|advertis\w+|donat\w+"
+    r"|membership|contact|about|staff|careers|contests?|sweepstakes|apps?|podcasts?|guidelines|our|your|my)\b"
+)
+_PAID = re.compile(r"\W*(?:sponsored|paid (?:content|post)|advertisement|partner content)\b", re.IGNORECASE)
+_DATE = re.compile(r"/(?:19|20)\d\d[/-](?:\d\d?|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[/-]")
+_ID = re.compile(r"\d{5}|[0-9a-f]{8}-[0-9a-f]{4}-")
+_ID_IN_QUERY = re.compile(r"(?:^|&)(?:p|a?id|(?:story|article|news|post|item)_?(?:id)?)=[\w-]*\d{3}", re.IGNORECASE)
+_WORD = re.compile(r"(?<![a-z0-9])[a-z]++(?![0-9])")
+_TRACKING = re.compile(r"[iu]tm_|fbclid=|gclid=")
+
+
+def is_story(text: str, url: str) -> bool:
+    """Whether a link leads to one article, by its text and its address, which may be relative."""
+    try:
+        address = urlsplit(url[:MAX_URL_LENGTH])
+    except ValueError:
+        return False
+    path, text = address.path.lower(), text.strip()[:_LONGEST_TEXT]
+    if address.scheme not in ("", "http", "https") or _OTHER_FOLDER.search(path) or _NOT_A_PAGE.search(path):
+        return False
+    if _PAID.match(text):
+        return False
+    text_words = len(text.split())
+    if text_words >= 5 and _ID_IN_QUERY.search(address.query):
+        return True
+    path = re.sub(r"(?:/index)?\.(?:s?html?|php|aspx?|cfm)$", "", path)
+    slug = max(map(_WORD.findall, path.split("/")), key=len)
+    slug_words = len(slug)
+    if slug_words < 7 and _HOUSEKEEPING.search(" ".join(slug)):
+        return False
+    # A date or a number marks one item. Without either, both slug and text must read like a headline.
+    if _ID.search(path):
+        return slug_words >= 5 or text_words >= 5
+    if _DATE.search(path):
+        return slug_words >= 5 or (slug_words >= 2 and text_words >= 4)
+    return slug_words >= 8 or (slug_words >= 4 and text_words >= 7)
+
+
+def _story_address(text: str, url: str, host: str) -> str | None:
+    """None unless it is a story on the outlet's own host."""
+    try:
+        address = urlsplit(url.strip())
+        if not address.netloc:
+            address = urlsplit(urljoin(f"https://{host}/", url.strip()))
+    except ValueError:
+        return None
+    scheme = address.scheme or "https"
+    linked_host = address.netloc.lower().removesuffix(":443" if scheme == "https" else ":80")
+    if domain_of(linked_host) != domain_of(host):
+        return None
+    page = f"{scheme}://{linked_host}{address.path or '/'}"
+    if is_story(text, page):
+        return page
+    query = "&".join(part for part in address.query.split("&") if not _TRACKING.match(part))
+    return f"{page}?{query}" if query and is_story(text, f"{page}?{query}") else None
+
+
+def _stories(links: object, host: str) -> Iterator[str]:
+    for link in links if isinstance(links, list) else ():
+        if isinstance(link, dict) and isinstance(url := link.get("url"), str) and len(url) <= MAX_URL_LENGTH:
+            text = link.get("text")
+            story = _story_address(text if isinstance(text, str) else "", url, host)
+            if story and len(story) <= _LONGEST_STORY_ADDRESS and story.isprintable():
+                yield story.replace(" ", "%20")
+
+
+def choose_stories(links: object, host: str) -> list[str]:
+    """The sample from a link list's parsed JSON, whatever its shape. The order of the links makes no difference."""
+    # The index does not tell schemes, letter case, www. or a final slash apart, so each such story counts once.
+    distinct = {
+        domain_of(story.partition("://")[2]).lower().rstrip("/"): story
+        for story in sorted(set(_stories(links, host.lower())))
+    }
+    return heapq.nsmallest(SAMPLE_SIZE, distinct.values(), key=lambda story: hashlib.sha256(story.encode()).digest())
