@@ -31,9 +31,8 @@ def test_every_command_and_flag_is_documented():
         assert [flag for flag in flags if flag.startswith("-") and flag not in section] == []
 
 
-def test_every_setting_filter_and_story_path_is_documented():
+def test_every_setting_and_story_path_is_documented():
     assert all(f"`PULSE_{name.upper()}`" in doc("operating") for name in Settings.model_fields)
-    assert all(f"| `{name}` |" in doc("data") for name in FILTERS)
     assert "\n".join(STORY_PATHS) in doc("method")
 
 
@@ -51,3 +50,12 @@ def test_links_between_docs_lead_somewhere():
 def test_the_pipeline_does_not_import_streamlit():
     importing = re.compile(r"^\s*(import|from) streamlit", re.MULTILINE)
     assert [path.name for path in (ROOT / "pipeline").rglob("*.py") if importing.search(path.read_text("utf-8"))] == []
+
+
+def test_the_documented_filters_are_the_real_ones():
+    table = doc("data").partition("| Filter | Values | Meaning |\n|---|---|---|\n")[2].partition("\n\n")[0]
+    rows = [row.strip("| ").split(" | ") for row in table.splitlines()]
+    assert [(key, meaning) for key, _, meaning in rows] == [(f"`{key}`", entry.help) for key, entry in FILTERS.items()]
+    for (_, values, _), entry in zip(rows, FILTERS.values(), strict=True):
+        if 0 < len(entry.labels) < 10:
+            assert re.findall("`(.+?)`", values) == list(entry.choices([]))

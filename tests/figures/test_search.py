@@ -1,0 +1,164 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.figures.filters import FILTERS, Filters, choices
+from pipeline.figures.search import OutletSearch
+from pipeline.model.errors import InputError
+from pipeline.store.folder import Store
+from pipeline.store.published import read_tables
+from pipeline.upkeep import roster_edits
+from pipeline.upkeep.publishing import publish
+
+
+@pytest.fixture(scope="module")
+def search(tmp_path_factory):
+    """Over the bundled roster."""
+    store = Store(tmp_path_factory.mktemp("bundled") / "store")
+    roster_edits.seed(store, ["site_list", "owners"])
+    publish(store)
+    return OutletSearch(read_tables(store)[1].outlets)
+
+
+def domains(outlets):
+    return [outlet.domain for outlet in outlets]
+
+
+EXACT = {
+    "washingtonpost.com": ["The Washington Post", "washington post", " WASHINGTON\u00a0POST. ", "“Washington Post”"],
+    "nytimes.com": [
+        "www.nytimes.com",
+        "nytimes.com/2026/01/15/us/vote.html?utm_source=x&a=b#top",
+        "nytimes.com?utm_source=x",
+        "HTTPS://WWW.NYTIMES.COM:443/",
+        "<http://nytimes.com.>",
+        "\u200bnytimes.com",
+        "Read this: https://www.nytimes.com/a b",
+        "https://web.archive.org/web/2020/https://www.nytimes.com/a",
+        "https://www.nytimes.com/" + "a" * 231,
+        "https://www.nytimes.com/" + "é" * 9000,
+    ],
+    "al.com": ["al.com", "AL.com"],
+    "time.com": ["time.com", "Time"],
+    "nj.com": ["nj.com"],
+    "stltoday.com": ["St. Louis Post-Dispatch", "Saint Louis Post Dispatch", "St.Louis Post–Dispatch"],
+    "usnews.com": ["U.S. News & World Report", "US News and World Report"],
+    "postandcourier.com": ["The Post & Courier"],
+    "harpers.org": ["Harper's", "Harper’s", "harpers"],
+    "bonappetit.com": ["Bon Appétit"],
+}
+
+
+@pytest.mark.parametrize(
+    ("domain", "text"), [(domain, text) for domain in EXACT for text in EXACT[domain]], ids=lambda text: text[:40]
+)
+def test_an_exact_domain_or_name_comes_first(search, domain, text):
+    assert search.find(text)[0].domain == search.exact(text).domain == domain
+    assert search.parent_of(text) is None
+
+
+def test_every_outlet_is_found_by_its_own_domain_and_name(search):
+    for outlet in search.outlets[::7]:
+        assert search.find(outlet.domain)[0] is outlet
+        assert outlet in search.find(outlet.name)
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "not_found"),
+    [
+        ("Des Moines, Iowa", "desmoinesregister.com", "amestrib.com"),
+        ("Des Moines IA", "kcci.com", "amestrib.com"),
+        ("Portland OR", "portlandmercury.com", "pressherald.com"),
+        ("Portland, Ore.", "portlandmercury.com", "pressherald.com"),
+        ("Washington, D.C.", "washingtonpost.com", "seattletimes.com"),
+        ("Wayne County, MI", "freep.com", "the-daily-record.com"),
+        ("Saint Louis", "stltoday.com", "courier-journal.com"),
+        ("Mt. Pleasant", "themorningsun.com", "missoulian.com"),
+        ("canon city", "canoncitydailyrecord.com", "denverpost.com"),
+        ("gannett", "freep.com", "sacbee.com"),
+        ("LA Times", "latimes.com", "nytimes.com"),
+        ("freep", "freep.com", "detroitnews.com"),
+        ("https://www.al.com/news/", "al.com", "wral.com"),
+        ("suntimes.com/news", "chicago.suntimes.com", "nytimes.com"),
+    ],
+)
+def test_places_owners_and_pieces(search, text, found, not_found):
+    assert found in domains(search.find(text))
+    assert not_found not in domains(search.find(text))
+
+
+@pytest.mark.parametrize("text", ["cooking.nytimes.com", "https://a.b.nytimes.com/recipes/1?x=1"])
+def test_a_subdomain_offers_its_parent_and_is_not_that_outlet(search, text):
+    assert domains(search.find(text)) == [search.parent_of(text).domain] == ["nytimes.com"]
+    assert search.exact(text) is None
+
+
+def test_a_name_that_two_outlets_share_is_not_exact(search):
+    twins = OutletSearch([replace(outlet, name="The Herald") for outlet in search.outlets[:2]])
+    assert (len(twins.find("herald")), twins.exact("herald")) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("typo", "meant"),
+    [("washingtn post", "washingtonpost.com"), ("https://nytims.com/a", "nytimes.com"), ("freep.org", "freep.com")],
+)
+def test_a_typo_matches_nothing_and_has_a_near_match(search, typo, meant):
+    assert search.find(typo) == []
+    assert search.near_matches(typo)[0].domain == meant
+
+
+@pytest.mark.parametrize("text", ["!!!", "zzzzqq", "https://nytimes.com.trap.example/", "x" * 10**6], ids=len)
+def test_nonsense_finds_nothing(search, text):
+    assert (search.find(text), search.exact(text), search.parent_of(text)) == ([], None, None)
+
+
+@given(st.text() | st.text("ab.:/@ -_\u200b\ud800é", max_size=30))
+def test_no_text_is_an_error(search, text):
+    few = OutletSearch(search.outlets[:5])
+    assert len(few.near_matches(text, most=2)) <= 2
+    assert few.exact(text) in (None, *few.find(text))
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "values", "words"),
+    [
+        ("county", "26163", ["26163"], "in Wayne County, MI"),
+        ("county", "Wayne County, MI", ["26163"], "in Wayne County, MI"),
+        ("county", "6037, 22071", ["06037", "22071"], "in Los Angeles County, CA or Orleans Parish, LA"),
+        ("county", "unknown", ["unknown"], "county: Unknown"),
+        ("owner", "gannett", ["USA Today Co."], "owned by USA Today Co."),
+        ("owner", "usa today co", ["USA Today Co."], "owned by USA Today Co."),
+        ("medium", "TV,television", ["tv"], "TV"),
+        ("state", "mich.,Ohio", ["MI", "OH"], "in Michigan or Ohio"),
+    ],
+)
+def test_a_filter_reads_other_spellings_and_says_itself(search, key, typed, values, words):
+    valid = choices(search.outlets)
+    filters = Filters.parse([(key, typed)], valid)
+    assert (filters.values(key), filters.words(valid)) == (values, words)
+    assert Filters.parse(filters.pairs, valid) == filters
+    assert 0 < len(filters.positions(search)) < len(search.outlets)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "message"),
+    [
+        ("county", "99999", "no county has the FIPS code"),
+        ("county", "Wayne", "needs its state"),
+        ("owner", "Alden Global Capital", "Valid values"),
+        ("medium", "blog", "newspaper, tv, radio, broadcast, unknown"),
+    ],
+)
+def test_a_wrong_value_names_the_cause(search, key, typed, message):
+    with pytest.raises(InputError, match=message):
+        Filters.parse([(key, typed)], choices(search.outlets))
+
+
+def test_filters_narrow_each_other_and_keep_the_order_of_the_search(search):
+    filters = Filters().replace("q", "Detroit News").replace("medium", "newspaper").replace("county", "26163")
+    assert filters.query == "?county=26163&medium=newspaper&q=Detroit+News"
+    assert search.outlets[filters.positions(search)[0]].domain == "detroitnews.com"
+    assert filters.replace("q").replace("medium") == filters.only(["county"])
+    assert not filters.only(FILTERS.keys() - filters.by_key.keys())
