@@ -10,6 +10,8 @@ import typer
 from pipeline.cli.common import Json, read_file, say, warn
 from pipeline.model.errors import InputError
 
+_INTERNAL = ("blank", "group_lines", "disallow_lines", "allow_lines")
+
 
 def classify(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)], as_json: Json = False
@@ -27,7 +29,8 @@ def classify(
             unread = True
             continue
         if as_json:
-            print(json.dumps({"file": str(path), **asdict(verdict)}))
+            public = {key: value for key, value in asdict(verdict).items() if key not in _INTERNAL}
+            print(json.dumps({"file": str(path), **public}))
         else:
             from pipeline.wording.sentences import describe
 

@@ -20,3 +20,9 @@ class Verdict:
     story_lines: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     failure_reason: Failure | None = None
+    blackout_lines: list[int] = field(default_factory=list)  # the Disallow lines that shut out `blackout_agents`
+    blank: bool = False  # no directive of the site's own
+    # Every line that the verdict rests on, in the groups that the two agents obey and those of `nieman_agents`.
+    group_lines: list[int] = field(default_factory=list)  # their User-agent lines
+    disallow_lines: list[int] = field(default_factory=list)  # what gives each its status
+    allow_lines: list[int] = field(default_factory=list)  # what lets it in, an empty Disallow included

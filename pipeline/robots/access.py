@@ -20,7 +20,7 @@ class Access:
 
 def access(body: bytes, path: str) -> list[Access]:
     lines = split_lines(body)
-    found = policies(parse(lines), ARCHIVE_AGENTS)
+    found = policies(parse(lines).groups, ARCHIVE_AGENTS)
     answers = []
     for agent in ARCHIVE_AGENTS:
         answer = Access(agent, allowed=True, basis=basis_for([agent], found))

@@ -6,13 +6,14 @@ from itertools import islice
 
 from pipeline.model.agents import ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS, OLD_NAME, SHORT_NAME
 from pipeline.model.terms import Status
-from pipeline.robots.parse import AgentLine, Group
-from pipeline.robots.policy import WILDCARD, Policy, followed_by
+from pipeline.robots.parse import AgentLine, Group, Parsed
+from pipeline.robots.policy import WILDCARD, Policy, followed_by, is_void
 
 # A hostile file could otherwise give a note for each of its lines.
 _MOST_OF_A_KIND = 5
 _LONGEST_QUOTE = 60
 _NEAR_MISS = re.compile(r"(?<![a-z])archive.?org|ia.?archiver|internet.?archive|wayback", re.IGNORECASE)
+_HIDDEN_AGENT = re.compile(r"user.?agent", re.IGNORECASE)
 _ASKED = {
     Status.BLOCKED: "asked to keep out of the whole site",
     Status.PARTIAL: "asked to keep out of some paths",
@@ -41,8 +42,12 @@ def _near_misses(groups: list[Group], found: dict[str, Policy]) -> Iterator[str]
             yield note
 
 
-def _crawl_delays(groups: list[Group], found: dict[str, Policy]) -> Iterator[str]:
-    followed = {agent if agent in found else WILDCARD for agent in ARCHIVE_AGENTS}
+def _followed_names(found: dict[str, Policy]) -> set[str]:
+    """The names of the groups that the Archive's agents obey, as the file writes them."""
+    return {group.agents[0].token for agent in ARCHIVE_AGENTS for group in followed_by(agent, found).groups[:1]}
+
+
+def _crawl_delays(groups: list[Group], followed: set[str]) -> Iterator[str]:
     waiting: dict[str, int] = {}  # names that the Archive follows, and the Crawl-delay line that alone closed each
     for group in groups:
         if not group.rules:
@@ -61,22 +66,61 @@ def _crawl_delays(groups: list[Group], found: dict[str, Policy]) -> Iterator[str
 
 
 def _unequal_agents(found: dict[str, Policy]) -> Iterator[str]:
+    if found.keys().isdisjoint(ARCHIVE_AGENTS):
+        return
+
     def asked(agent: str) -> str:
         policy = followed_by(agent, found)
-        return "asked to keep out of stories" if policy.barred_story else _ASKED[policy.status]
+        return "asked to keep out of stories" if policy.barred_stories else _ASKED[policy.status]
 
     def describe(agent: str) -> str:
         how = "by its own group" if agent in found else "by the rules for *" if WILDCARD in found else "with no group"
         return f"{agent} is {asked(agent)}, {how}"
 
-    if any(agent in found for agent in ARCHIVE_AGENTS) and asked(CRAWLER) != asked(OLD_NAME):
+    if asked(CRAWLER) != asked(OLD_NAME):
         yield f"The two agents are treated differently: {describe(CRAWLER)}; {describe(OLD_NAME)}."
 
 
-def notes_on(groups: list[Group], found: dict[str, Policy]) -> list[str]:
-    kinds = (_unequal_agents(found), _near_misses(groups, found), _crawl_delays(groups, found))
+def _story_rules(found: dict[str, Policy]) -> Iterator[str]:
+    for agent in filter(found.__contains__, ARCHIVE_AGENTS):
+        for path, line in islice(found[agent].barred_stories.items(), 1):
+            barred = f"story addresses such as {path}"
+            yield f"Line {line} asks {agent} to keep out of {barred}, which makes this a blackout."
+
+
+def _unusual_readings(parsed: Parsed, deciding_lines: set[int]) -> Iterator[str]:
+    if parsed.web_page:
+        yield "This is a web page with rules in its text. A crawler may not take it for a robots.txt."
+    if lines := sorted(parsed.cleaned_lines & deciding_lines):
+        shown = ", ".join(map(str, lines[:_MOST_OF_A_KIND]))
+        more = f" and {len(lines) - _MOST_OF_A_KIND:,} more" if len(lines) > _MOST_OF_A_KIND else ""
+        which = f"lines {shown}{more}" if len(lines) > 1 else f"line {shown}"
+        yield f"We read {which} through HTML tags or stray characters, which some crawlers would not do."
+
+
+def _void_rules(parsed: Parsed, followed: set[str]) -> Iterator[str]:
+    """Rules that no crawler will obey, where they could have been meant for the Archive."""
+    if stray := next((rule for rule in parsed.ungrouped.rules if rule.value), None):
+        yield f"The rule on line {stray.line} comes before any User-agent line, so it binds no crawler."
+    groups = [group for group in parsed.groups if any(agent.token in followed for agent in group.agents)]
+    if parsed.crowded_lines:
+        inside = {entry[0] for group in groups for entry in (*group.agents, *group.rules)}
+        for line, value in parsed.crowded_lines.items():
+            if line in inside or _HIDDEN_AGENT.search(value) or _NEAR_MISS.search(value):
+                yield f"Line {line} has several directives. Crawlers read one to a line, so the later ones are lost."
+    for rule in (rule for group in groups for rule in group.rules if is_void(rule)):
+        pattern = rule.value[:_LONGEST_QUOTE]
+        yield f"Line {rule.line} gives “{pattern}”, which matches nothing: a pattern must start with / or *."
+
+
+def notes_on(parsed: Parsed, found: dict[str, Policy], deciding_lines: set[int]) -> list[str]:
+    followed = _followed_names(found)
+    kinds = (
+        _story_rules(found),
+        _unequal_agents(found),
+        _unusual_readings(parsed, deciding_lines),
+        _near_misses(parsed.groups, found),
+        _crawl_delays(parsed.groups, followed),
+        _void_rules(parsed, followed),
+    )
     return [note for kind in kinds for note in islice(kind, _MOST_OF_A_KIND)]
-
-
-def story_note(agent: str, path: str, line: int) -> str:
-    return f"Line {line} asks {agent} to keep out of story addresses such as {path}, which makes this a blackout."

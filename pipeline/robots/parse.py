@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
+
+from pipeline.robots.directives import Key, as_written, cleaned
 
 MAX_BYTES = 2 * 1024 * 1024
 
-_BLANKS = " \t\v\f"
-AGENT_KEYS = frozenset({"user-agent", "useragent", "user agent"})
-_RULE_KEYS = frozenset({"allow", "disallow", "dissallow", "disalow"})
-# These change no verdict, but show that the text is a robots.txt.
-_OTHER_KEYS = frozenset(
-    {"sitemap", "site-map", "host", "clean-param", "noindex", "request-rate", "visit-time", "content-signal"}
-)
-_DIRECTIVES = AGENT_KEYS | _RULE_KEYS | _OTHER_KEYS | {"crawl-delay"}
-_TWO_WORDS = re.compile(r"([^ \t:]++)[ \t]++([^ \t]++)")
-_TOKEN = re.compile(r"\*(?![^ \t])|[A-Za-z0-9._-]*")
+_TOKEN = re.compile(r"\*(?!\S)|[A-Za-z0-9._-]*")
+_PAGE_TAG = r"<(?:!doctype\s++html|html)"
+_PAGE_START = re.compile(rf"[^!-~]*+{_PAGE_TAG}", re.IGNORECASE)
+_PAGE_HEAD = re.compile(rf"[\s\ufeff]*+(?=<).*?{_PAGE_TAG}", re.IGNORECASE | re.DOTALL)
+_HEAD_LENGTH = 2048
+_MANAGED_EDGE = re.compile(r"[^!-~]*+#\s*+(begin|end) cloudflare managed content", re.IGNORECASE)
+_ANOTHER_DIRECTIVE = re.compile(r"(?:user.?agent|allow|crawl-delay|sitemap) ?:", re.IGNORECASE)
 
 
 class AgentLine(NamedTuple):
@@ -38,25 +37,21 @@ class Group:
     delay_line: int | None = None
 
 
+@dataclass(slots=True)
+class Parsed:
+    groups: list[Group] = field(default_factory=list)
+    ungrouped: Group = field(default_factory=Group)  # the rules above the first User-agent line, which bind nobody
+    keys: set[Key] = field(default_factory=set)  # every kind of line that was met
+    blank: bool = True  # no directive outside Cloudflare's managed block
+    web_page: bool = False
+    cleaned_lines: set[int] = field(default_factory=set)  # read through tags or stray characters
+    crowded_lines: dict[int, str] = field(default_factory=dict)  # those with a second directive, and their values
+
+
 def split_lines(body: bytes) -> list[str]:
     """Not str.splitlines, which also breaks at form feeds and Unicode separators."""
     text = body.decode("utf-8-sig", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-
-
-def statements_in(lines: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Number, key and value of each line that is more than a comment. The key is empty where it is no directive."""
-    for number, written in enumerate(lines, 1):
-        if line := written.partition("#")[0].strip(_BLANKS):
-            key, colon, value = line.partition(":")
-            key = key.rstrip(_BLANKS).lower()
-            if colon and key in _DIRECTIVES:
-                yield number, key, value.lstrip(_BLANKS)
-            # The colon is missing. One further on is part of the value, as in "Sitemap https://...".
-            elif (words := _TWO_WORDS.fullmatch(line)) and (key := words[1].lower()) in _DIRECTIVES:
-                yield number, key, words[2]
-            else:
-                yield number, "", ""
 
 
 def _token(value: str) -> str:
@@ -64,21 +59,51 @@ def _token(value: str) -> str:
     return found[0].lower() if found else ""
 
 
-def parse(lines: list[str]) -> list[Group]:
-    groups: list[Group] = []
-    group = Group()  # takes any rules above the first User-agent line, and is dropped
-    naming = False
-    for number, key, value in statements_in(lines):
-        if key in _RULE_KEYS:
-            group.rules.append(Rule(number, key == "allow", value))
-            naming = False
-        elif key in AGENT_KEYS:
-            if not naming:
-                group, naming = Group(), True
-                groups.append(group)
-            group.agents.append(AgentLine(number, _token(value), value))
-        elif key == "crawl-delay":
-            # Google reads on through this line. The Archive's Heritrix ends the run of names, and so do we.
-            group.delay_line = group.delay_line or number
-            naming = False
-    return groups
+def _directives(lines: list[str], parsed: Parsed) -> Iterator[tuple[int, Key, str]]:
+    """Each directive's line number, key and value. What else the lines show is recorded in `parsed`."""
+    managed = False
+    for number, line in enumerate(lines, 1):
+        directive = plain = as_written(line)
+        if plain and ("<" in line or not (line.isascii() and line.isprintable())):
+            directive = cleaned(line)
+            if parsed.blank and _PAGE_START.match(line):
+                parsed.web_page = True
+        if directive is None:
+            if line and (edge := _MANAGED_EDGE.match(line)):
+                managed = edge[1].lower() == "begin"
+            continue
+        key, value = directive
+        parsed.keys.add(key)
+        if key is Key.TEXT:
+            continue
+        parsed.blank = parsed.blank and managed
+        if directive != plain:
+            parsed.cleaned_lines.add(number)
+        if ":" in value and _ANOTHER_DIRECTIVE.search(value):
+            parsed.crowded_lines[number] = value
+        yield number, key, value
+
+
+def parse(lines: list[str]) -> Parsed:
+    head = "\n".join(lines[:_HEAD_LENGTH])[:_HEAD_LENGTH]
+    parsed = Parsed(web_page=_PAGE_HEAD.match(head) is not None)
+    group, naming = parsed.ungrouped, False
+    for number, key, value in _directives(lines, parsed):
+        match key:
+            case Key.DISALLOW | Key.ALLOW:
+                group.rules.append(Rule(number, key is Key.ALLOW, value))
+                naming = False
+            case Key.AGENT:
+                if not naming:
+                    group, naming = Group(), True
+                    parsed.groups.append(group)
+                group.agents.append(AgentLine(number, _token(value), value))
+            case Key.DELAY:
+                # Google reads on through this line. The Archive's Heritrix ends the run of names, and so do we.
+                group.delay_line = group.delay_line or number
+                naming = False
+            case Key.SITEMAP | Key.RARE | Key.TEXT:
+                pass
+            case _:
+                assert_never(key)
+    return parsed

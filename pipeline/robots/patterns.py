@@ -47,12 +47,14 @@ def path_spellings(path: str) -> frozenset[str]:
 
 def matches(pattern: str, path: str) -> bool:
     """Takes the leftmost place for each piece between stars. That is always right, so nothing backtracks."""
+    if "*" not in pattern and not pattern.endswith("$"):  # as most are
+        return path.startswith(pattern)
     anchored = pattern.endswith("$")
     first, *pieces = pattern.removesuffix("$").split("*")
     if not path.startswith(first):
         return False
     if not pieces:
-        return not anchored or path == first
+        return path == first
     position = len(first)
     last = pieces.pop() if anchored else ""
     for piece in filter(None, pieces):

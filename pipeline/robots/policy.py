@@ -13,7 +13,7 @@ STRICTNESS = {Status.OPEN: 0, Status.PARTIAL: 1, Status.BLOCKED: 2}
 WILDCARD = "*"
 
 
-@dataclass
+@dataclass(eq=False)
 class Policy:
     """All the groups for one agent, merged. With none, everything is allowed."""
 
@@ -21,7 +21,7 @@ class Policy:
 
     @cached_property
     def rules(self) -> list[Rule]:
-        return [rule for group in self.groups for rule in group.rules]
+        return [rule for group in self.groups for rule in group.rules if rule.value]
 
     @cached_property
     def in_force(self) -> list[Rule]:
@@ -58,13 +58,34 @@ class Policy:
         return [rule.line for rule in self.rules if rule.allow and len(rule.value) >= length]
 
     @cached_property
-    def barred_story(self) -> tuple[str, int] | None:
-        """The first story path that a partial policy disallows, and the line that does."""
-        if self.status == Status.PARTIAL:
-            for path in STORY_PATHS:
-                if (rule := self.deciding_rule(path)) and not rule.allow:
-                    return path, rule.line
-        return None
+    def _story_rules(self) -> dict[str, Rule]:
+        """The rule that decides each story path, where the status alone does not."""
+        paths = STORY_PATHS if self.status == Status.PARTIAL else ()
+        return {path: rule for path in paths if (rule := self.deciding_rule(path))}
+
+    @property
+    def barred_stories(self) -> dict[str, int]:
+        """The story paths that a partial policy disallows, each with the line that does."""
+        return {path: rule.line for path, rule in self._story_rules.items() if not rule.allow}
+
+    @property
+    def story_allow_lines(self) -> list[int]:
+        return [rule.line for rule in self._story_rules.values() if rule.allow]
+
+    @property
+    def allow_lines(self) -> list[int]:
+        """The lines that let the agent in, where that bears on its status. An empty Disallow is one."""
+        if not self.in_force:
+            return [rule.line for group in self.groups for rule in group.rules if rule.allow or not rule.value]
+        disallowed = {rule.value for rule in self.rules if not rule.allow}
+        allows = [rule for rule in self.rules if rule.allow]
+        shortest = min(map(len, disallowed))
+        cancelling = [
+            rule
+            for rule in allows
+            if rule.value in disallowed or (len(rule.value) >= shortest and is_site_wide(rule.value))
+        ]
+        return [rule.line for rule in cancelling] + self.exception_lines
 
     def deciding_rule(self, path: str) -> Rule | None:
         """The longest pattern that matches, and Allow on a tie. None means allowed."""
@@ -75,9 +96,14 @@ class Policy:
         return max(matching, key=lambda rule: (len(rule.value), rule.allow, -rule.line), default=None)
 
 
+def is_void(rule: Rule) -> bool:
+    """Its pattern is no path, so it matches nothing. An empty one matches nothing on purpose."""
+    return rule.value[:1] not in ("/", "*", "")
+
+
 def _usable(rules: list[Rule]) -> list[Rule]:
-    """The rules that can match something, with their patterns in normal form."""
-    return [Rule(line, allow, normal_pattern(value)) for line, allow, value in rules if value.startswith(("/", "*"))]
+    """With their patterns in normal form."""
+    return [Rule(rule.line, rule.allow, normal_pattern(rule.value)) for rule in rules if not is_void(rule)]
 
 
 def policies(groups: list[Group], names: Collection[str]) -> dict[str, Policy]:

@@ -61,10 +61,17 @@ def test_line_numbers_point_at_the_lines_they_mean(lines, ending):
         (found.agent_lines, rf" ?user.?agent[: ]+{name}"),
         (found.rule_lines, rf"diss?all?ow[: ]+{pattern}"),
         (found.story_lines, r"diss?all?ow[: ]+(/a|/\*\.html|/news/)"),
+        (found.blackout_lines, r"diss?all?ow[: ]+[/*]"),
+        (found.disallow_lines, r"diss?all?ow[: ]+[/*]"),
+        (found.group_lines, r" ?user.?agent"),
+        (found.allow_lines, r"allow: |diss?all?ow[: ]+$"),
         (found.exception_lines, r"allow: [/*]"),
     ]:
         assert all(re.match(shape, lines[number - 1], re.IGNORECASE) for number in numbers)
     assert bool(found.rule_lines) == bool(found.agent_lines) == (found.robots_status != "open")
+    assert bool(found.blackout_lines) == found.blackout
+    assert {*found.rule_lines, *found.blackout_lines} <= set(found.disallow_lines)
+    assert set(found.agent_lines) <= set(found.group_lines) and set(found.exception_lines) <= set(found.allow_lines)
     for answer in access(body, "/news/a.html"):
         assert answer.rule == (answer.line and lines[answer.line - 1].strip())
 

@@ -6,13 +6,14 @@ import json
 
 from pipeline.robots.parse import parse, split_lines
 from pipeline.robots.policy import followed_by, policies
+from pipeline.robots.verdict import judge
 from tests.conftest import command
 from tests.recorded import recorded
 
 DEPARTURES = {
-    # Google skips the first one or two bytes of a byte order mark. We skip only a whole one.
-    "BOM-characters/2/1",
-    "BOM-characters/3/1",
+    # Google loses a line to a broken byte order mark, or one in mid-file. We read through both.
+    "BOM-characters/4/1",
+    "BOM-characters/5/1",
     # Google expects its caller to have encoded the address. We encode it, as RFC 9309 section 2.2.2 says.
     "non-ascii-paths/2/2",
     "non-ascii-paths/3/2",
@@ -26,6 +27,7 @@ def as_in_the_index(verdict, row):
         "robots_status": verdict["robots_status"],
         "basis": verdict["basis"],
         "blackout": json.dumps(verdict["blackout"]),
+        "blackout_agents": " ".join(verdict["blackout_agents"]),
         "nieman_agents": " ".join(verdict["nieman_agents"]),
         # The index gives lines only where a named group or a full block decides.
         "rule_lines": row["rule_lines"] and " ".join(map(str, verdict["rule_lines"])),
@@ -43,10 +45,19 @@ def test_classify_agrees_with_every_recorded_verdict():
     assert [as_in_the_index(verdict, row) for verdict, row in zip(verdicts, rows, strict=True)] == rows
 
 
+def test_every_odd_file_gets_its_verdict():
+    cases = [json.loads(line) for line in recorded("odd-robots.jsonl").read_bytes().splitlines()]
+    assert len(cases) == 17
+    for case in cases:
+        found = judge(case["body"].encode())
+        expected = (case["robots_status"], case["blackout"], case["needs_note"])
+        assert (found.robots_status, found.blackout, bool(found.notes)) == expected, case["case"]
+
+
 def our_answer(case):
     """Not through `access`, which answers only for the Archive's agents."""
     agent = case["agent"].lower()
-    groups = parse(split_lines(base64.b64decode(case["robots_b64"])))
+    groups = parse(split_lines(base64.b64decode(case["robots_b64"]))).groups
     path = "/" + case["url"].partition("://")[2].partition("/")[2]
     rule = followed_by(agent, policies(groups, [agent])).deciding_rule(path)
     return "allowed" if rule is None or rule.allow else "disallowed"

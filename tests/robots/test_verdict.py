@@ -8,6 +8,7 @@ from pipeline.robots.verdict import judge
 
 BOT, OLD = "archive.org_bot", "ia_archiver"
 FOR_BOT, FOR_OLD, FOR_ALL = f"User-agent: {BOT}", f"User-agent: {OLD}", "User-agent: *"
+MANAGED = "# BEGIN Cloudflare Managed content\nUser-agent: *\nAllow: /\n# END Cloudflare Managed Content\n"
 
 
 def verdict(text):
@@ -99,7 +100,7 @@ def test_accepted_spellings(text):
     assert (found.robots_status, found.basis) == ("blocked", "named")
 
 
-@pytest.mark.parametrize("line", ["# Disallow: /", "Disallow / all", "Disallow/", "Noindex: /", "\ufeffDisallow: /"])
+@pytest.mark.parametrize("line", ["# Disallow: /", "Disallow / all", "Disallow/", "Noindex: /", "<b>Disallow: /"])
 def test_lines_that_are_no_rule(line):
     assert verdict(f"{FOR_OLD}|{line}").robots_status == "open"
 
@@ -289,6 +290,17 @@ def test_deciding_lines(text, agent_lines, rule_lines, exception_lines):
     [
         ("User-agent: archive.org|Disallow: /", "Line 1 names archive.org, which archive.org_bot obeys"),
         (f"User-agent: archive.org|Disallow: /|{FOR_BOT}|Allow: /", "Line 1 names “archive.org”"),
+        ("User-agent: archive.org|Crawl-delay: 5|User-agent: b|Disallow: /", "ends the group for archive.org,"),
+        (f"{FOR_BOT}|Disallow: https://gazette.example/", "Line 2 gives “https://gazette.example/”, which matches"),
+        (f"{FOR_ALL}|Disallow: news/", "Line 2 gives “news/”"),
+        (f"{FOR_BOT} Disallow: /", "Line 1 has several directives"),
+        (f"{FOR_BOT}<br>Disallow: /|User-agent: a<br>{FOR_ALL}", "Line 2 has several directives"),
+        (f"{FOR_BOT}<br>Disallow: /", "Line 1 has several directives"),
+        (f"{FOR_ALL}|Disallow: /aDisallow: /b", "Line 2 has several directives"),
+        (f"Disallow: /|{FOR_ALL}", "line 1 comes before any User-agent line"),
+        (f"{FOR_ALL}|Disallow: /|<p>Allow: /", "We read line 3 through"),
+        (f"{FOR_ALL}|" + "Disallow: /a<br>|" * 7, "We read lines 2, 3, 4, 5, 6 and 2 more through"),
+        (f"<html><pre>|{FOR_ALL}|Disallow: /", "This is a web page"),
         ("|User-agent: ia-archiver|Disallow: /", "Line 2 names “ia-archiver”"),
         ("User-agent: Internet Archive|Disallow: /", "“Internet Archive”"),
         ("User-agent: Wayback|Disallow: /", "“Wayback”"),
@@ -314,6 +326,8 @@ def test_notes(text, words):
         f"{FOR_OLD}|{FOR_BOT}|User-agent: ia_archiver-web.archive.org|Disallow: /",
         f"{FOR_OLD}|Disallow: /|{FOR_ALL}|Disallow: /",
         "User-agent: webarchive.org.example|Disallow: /",
+        f"{FOR_ALL}|Disallow: /café # <br>|Disallow: /<id>",
+        f"{FOR_ALL}|Disallow: /a|User-agent: otherbot<br>|Disallow: news|Disallow: /a Allow: /b",
         # Google's parser reads each of these as we do.
         f"{FOR_ALL}|Crawl-delay: 5",
         f"{FOR_ALL}|Crawl-delay: 5|Disallow: /a|User-agent: otherbot|Disallow: /",
@@ -324,6 +338,73 @@ def test_notes(text, words):
 )
 def test_no_note_where_nothing_could_change_the_reading(text):
     assert verdict(text).notes == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{FOR_BOT}<BR/>|Disallow: /<br />",
+        f'<div><span style="color: #333">{FOR_BOT}</span>|<P class=a>Disallow: /</p></div>',
+        f"<html><body><pre>{FOR_BOT}|Disallow: /</pre></body></html>",
+        f"\ufeff\ufeff{FOR_BOT}|\x00\x1bDisallow: /",
+        f"ï»¿{FOR_BOT}|<p>• Disallow: /",
+        f"User-agent\u00a0:\u2003{BOT}\u200b|Disallow\u2060: \u200e/\u3000# why",
+        f"User-agent\u00a0{BOT}|Disallow\u202f/",
+    ],
+)
+def test_what_editors_leave_in_a_line_is_read_through_with_a_note(text):
+    found = verdict(text)
+    assert (found.robots_status, found.blackout_agents, found.blackout_lines) == ("blocked", [BOT], [2])
+    assert any("We read lines 1, 2 through" in note for note in found.notes)
+
+
+@pytest.mark.parametrize("pattern", ["/<id>", "/<path>", "/<bright>", "/é", "/\u00a0a"])
+def test_other_marks_are_part_of_the_path(pattern):
+    assert verdict(f"{FOR_BOT}|Disallow: {pattern}").robots_status == "partial"
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "blank"),
+    [
+        ("", "open", True),
+        ("\u00a0|\ufeff# Soon", "open", True),
+        (MANAGED, "open", True),
+        (MANAGED.upper() + "error code: 522", "open", True),
+        (MANAGED.replace("Allow", "Disallow"), "blocked", True),
+        (MANAGED + "Sitemap: /map.xml", "open", False),
+        (f"{FOR_ALL}|{MANAGED}", "open", False),
+        (f"{MANAGED}\ufeff{FOR_BOT}|Disallow: /", "blocked", False),
+        (f"{FOR_ALL}|Disallow: /a|<!DOCTYPE html>", "partial", False),
+        ("Host: gazette.example", "open", False),
+    ],
+)
+def test_a_file_is_blank_with_no_directive_of_the_sites_own(text, status, blank):
+    found = verdict(text)
+    assert (found.robots_status, found.blank) == (status, blank)
+
+
+def test_a_group_for_the_short_name_is_the_crawlers_own_but_not_niemans():
+    found = verdict("User-agent: archive.org|Disallow: /")
+    assert (found.named_agents, found.blackout_agents, found.nieman_agents) == ([BOT], [BOT], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "blackout", "groups", "disallows", "allows"),
+    [
+        (f"{FOR_OLD}|Disallow:|{FOR_ALL}|Disallow: /a|Disallow: /|Allow: /b", [5], [1, 3], [5], [2, 6]),
+        (f"{FOR_BOT}|Allow: /|{FOR_ALL}|Disallow: /", [], [1, 3], [4], [2]),
+        (f"{FOR_BOT}|Disallow: /|{FOR_ALL}|Disallow: /", [2, 4], [1, 3], [2, 4], []),
+        (f"{FOR_BOT}|{FOR_OLD}|Disallow: /|Allow: /|{FOR_ALL}|Disallow: /", [], [1, 2], [], [4]),
+        (f"{FOR_BOT}|Disallow: /story/|Disallow: /x|Disallow: /*.html", [2, 4], [1], [2, 3, 4], []),
+        (f"{FOR_BOT}|Disallow: /story/|Allow: /story/news|Allow: /x", [], [1], [2], [3]),
+        (f"{FOR_BOT}|Disallow: /|Allow: /*|Disallow: /xyz", [], [1], [4], [3]),
+        ("User-agent: heritrix|Disallow: /|User-agent: otherbot|Disallow: /", [], [1], [2], []),
+    ],
+)
+def test_every_line_that_a_verdict_rests_on(text, blackout, groups, disallows, allows):
+    found = verdict(text)
+    assert found.blackout_lines == blackout
+    assert (found.group_lines, found.disallow_lines, found.allow_lines) == (groups, disallows, allows)
 
 
 def test_notes_stay_few_and_short():
@@ -337,10 +418,17 @@ def test_notes_stay_few_and_short():
     [
         (b"<!DOCTYPE html><html><body>Not found</body></html>", "html_page"),
         (b"\xef\xbb\xbf\r\n <HTML>Just a moment</HTML>", "html_page"),
-        (b"<h1>Not found</h1>", "html_page"),
-        (b"<?xml version='1.0'?><Error/>", "html_page"),
-        (b"<html><pre>\nUser-agent: *\nDisallow: /\n</pre></html>", "html_page"),
-        (b"<script>check({\nhost: 'gazette.example',\n})</script>", "html_page"),
+        (b"<h1>Not found</h1>", "not_robots_txt"),
+        (b"<?xml version='1.0'?><Error/>", "not_robots_txt"),
+        (b"<html><pre>\nUser-agent: *\nDisallow: /a\n</pre></html>", "html_page"),
+        (b"<!-- built at noon --><html>\nUser-agent: *\nDisallow: /a", "html_page"),
+        (b"<html>User-agent: *\nDisallow: /a", "html_page"),
+        (MANAGED.encode() + b"\xef\xbb\xbf <!doctype  HTML>\nSitemap: /map.xml", "html_page"),
+        (b"<p></p>", "not_robots_txt"),
+        (b"Host unreachable", "not_robots_txt"),
+        ("找不到网页".encode(), "not_robots_txt"),
+        (b"# \x00\x07", "not_robots_txt"),
+        (b"<script>check({\nhost: 'gazette.example',\n})</script>", "not_robots_txt"),
         (b"Notice: no theme\n<html><script>check({\nhost: 'gazette.example',\n})</script>", "html_page"),
         (b"Not found", "not_robots_txt"),
         (b"# status\nError: try later", "not_robots_txt"),
