@@ -62,6 +62,8 @@ class Seen:
     host: str
     target: str
     headers: dict
+    secure: bool = True
+    client_port: int = 0  # tells connections apart
 
     @property
     def domain(self):
@@ -85,6 +87,8 @@ class Web:
         self.items = {}  # by handle: News Homepages' (time, bytes) copies
         self.excluded = set()
         self.bad_certificates = set()  # hosts
+        self.no_https = set()  # hosts
+        self.no_http = set()  # hosts
         self.offline = False
         self.intercept = lambda request: None  # may answer any request in place of the above
         self.seen = []
@@ -186,6 +190,9 @@ class _Handler(BaseHTTPRequestHandler):
         if web.offline:
             self.close_connection = True
             return
+        if host in web.no_https:
+            self.send_error(502)
+            return
         self.send_response(200)
         self.end_headers()
         self.connection = certificate(host, host not in web.bad_certificates).wrap_socket(self.connection, True)
@@ -195,7 +202,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         web = self.server.web
         target = re.sub(r"^http://[^/]+", "", self.path)
-        request = Seen(time.monotonic(), self.headers["Host"].partition(":")[0], target, dict(self.headers))
+        host, secure = self.headers["Host"].partition(":")[0], isinstance(self.connection, ssl.SSLSocket)
+        if host in web.no_http and not secure:
+            self.send_error(502)
+            return
+        request = Seen(time.monotonic(), host, target, dict(self.headers), secure, self.client_address[1])
         web.seen.append(request)
         answer = Raw() if web.offline else web.answer(request)
         if isinstance(answer, Raw):

@@ -1,16 +1,18 @@
 """The one HTTP client: one deadline for the whole request, a cap on the body, and no retries."""
 
 import json
+import socket
 import threading
 import time
-import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urljoin
 
-import brotli  # type: ignore[import-untyped]
 import requests
+from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
 from requests.utils import get_environ_proxies
 from urllib3.util import parse_url
 
@@ -18,12 +20,11 @@ from pipeline.model.addresses import may_be_public, read_url
 from pipeline.model.errors import InputError, PulseError
 from pipeline.model.settings import Settings
 from pipeline.model.terms import Failure
-from pipeline.net.connections import GuardedAdapter, HeldSocket, PrivateAddress, current
+from pipeline.net import codings
+from pipeline.net.connections import GuardedAdapter, HeldSocket, PrivateAddress, current, trusted_certificates
 
 MAX_REDIRECTS = 5
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_CHUNK = 64 * 1024
-_GZIP_START = 0x1F
 _ERROR_BODY_BYTES = 256 * 1024  # enough to tell the Archive's refusals apart
 
 
@@ -34,6 +35,9 @@ class Reply:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes = b""
     failure: Failure | None = None
+    redirects: list[str] = field(default_factory=list)  # the addresses passed through before `url`
+    all_fresh_https: bool = False  # every hop was HTTPS on a new connection, which a dead network cannot fake
+    https_failure: Failure | None = None  # why the request went on over http://
 
     @property
     def ok(self) -> bool:
@@ -42,6 +46,15 @@ class Reply:
     @property
     def problem(self) -> str:
         return self.failure or f"HTTP {self.status}"
+
+    @property
+    def date(self) -> datetime | None:
+        """The server's clock, by its Date header."""
+        try:
+            moment = parsedate_to_datetime(self.headers.get("Date", ""))
+            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+        except (ValueError, OverflowError):
+            return None
 
     def json(self) -> Any:
         """None unless it is a whole 200 with JSON in it."""
@@ -65,77 +78,55 @@ def redirect_target(reply: Reply) -> str | None:
     return url._replace(fragment=None).url if may_be_public(url.host or "") else None
 
 
-def _reason(error: BaseException) -> Failure:
+def _is_caused_by(error: BaseException, kind: type[BaseException]) -> bool:
     causes: list[BaseException | None] = [error]
     while (last := causes[-1]) and len(causes) < 8:
         causes.append(last.__cause__ or last.__context__)
-    if any(isinstance(cause, TimeoutError) for cause in causes):
+    return any(isinstance(cause, kind) for cause in causes)
+
+
+def _reason(error: BaseException) -> Failure:
+    if _is_caused_by(error, TimeoutError):
         return Failure.TIMEOUT
     return Failure.TLS if isinstance(error, requests.exceptions.SSLError) else Failure.CONNECTION
 
 
-def _inflated(chunks: Iterator[bytes], may_be_bare: bool) -> Iterator[bytes]:
-    """gzip or zlib. Some servers send `deflate` bare, without zlib's header."""
-    stream = None
-    for chunk in chunks:
-        while chunk:
-            if stream is None or (stream.eof and chunk[0] == _GZIP_START):
-                is_bare = may_be_bare and chunk[0] != _GZIP_START and chunk[0] & 0x0F != zlib.DEFLATED
-                stream = zlib.decompressobj(-zlib.MAX_WBITS if is_bare else zlib.MAX_WBITS | 32)
-            elif stream.eof:
-                return  # stray bytes after a whole stream, which browsers ignore too
-            yield stream.decompress(chunk, _CHUNK)
-            chunk = stream.unused_data if stream.eof else stream.unconsumed_tail
-    if stream:
-        yield stream.flush()
-    if not (stream and stream.eof):
-        raise EOFError
-
-
-def _unbrotlied(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    stream = brotli.Decompressor()
-    for chunk in chunks:
-        while piece := stream.process(chunk, output_buffer_limit=_CHUNK):
-            yield piece
-            chunk = b""
-    if not stream.is_finished():
-        raise EOFError
-
-
-def _decoded(response: requests.Response) -> Iterator[bytes]:
-    """Not left to urllib3: it takes a stream that stops early for a whole one, and half a file can mislead."""
-    chunks = iter(lambda: response.raw.read(_CHUNK), b"")
-    encoding = response.headers.get("Content-Encoding", "").rpartition(",")[2].strip().lower()
+def _content(response: requests.Response, limit: int) -> tuple[bytes, Failure | None]:
+    """The decoded body, little longer than `limit` at most. Bytes that cannot be decoded are kept as they came."""
+    sent = codings.joined(codings.chunks_of(response.raw.read), codings.with_overhead(limit))
     if response.headers.get("Content-Length") == "0":
-        return chunks
-    if encoding in ("gzip", "x-gzip", "deflate"):
-        return _inflated(chunks, may_be_bare=encoding == "deflate")
-    return _unbrotlied(chunks) if encoding == "br" else chunks
+        return sent, None
+    try:
+        body, failure = codings.decode(sent, response.headers.get("Content-Encoding", ""), limit), None
+    except codings.Undecodable:
+        body, failure = sent, Failure.NOT_ROBOTS_TXT
+    return body, Failure.TOO_LARGE if len(body) > limit else failure
 
 
-def _read(response: requests.Response, limit: int) -> bytes:
-    """Little more than `limit` at most, after decompression."""
-    body = bytearray()
-    for piece in _decoded(response):
-        body += piece
-        if len(body) > limit:
-            break
-    return bytes(body)
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Terms:
+    limit: int
+    timeout: float
+    follow: bool
+    fresh: bool
+    or_http: bool
 
 
 class _Exchange(threading.Thread):
     """One request, redirects included. It has a thread of its own, since nothing can interrupt a name look-up."""
 
-    def __init__(self, client: "Client", url: str, limit: int, timeout: float, follow: bool) -> None:
+    def __init__(self, client: "Client", url: str, terms: _Terms) -> None:
         super().__init__(daemon=True)
-        self.client, self.limit, self.timeout, self.follow = client, limit, timeout, follow
+        self.client, self.terms = client, terms
+        self.adapter = GuardedAdapter(client.trust) if terms.fresh else client.adapter
+        self.cookies = RequestsCookieJar()
         self.reply = Reply(url)  # as much as is known so far
         self.held = HeldSocket()
         self.error: PulseError | None = None
 
     def finish(self) -> Reply:
         self.start()
-        self.join(self.timeout)
+        self.join(self.terms.timeout)
         if self.is_alive():
             # Taken before the cut, which would make an unfinished body look whole.
             reply = replace(self.reply, body=b"", failure=Failure.TIMEOUT)
@@ -157,34 +148,57 @@ class _Exchange(threading.Thread):
             self.reply = replace(self.reply, failure=_reason(error))
         finally:
             self.held.release()
+            if self.terms.fresh:
+                self.adapter.close()
 
     def _follow_redirects(self) -> None:
         url: str | None = self.reply.url
         for _ in range(MAX_REDIRECTS + 1):
             if url is None:
                 break
-            self._send(url)
-            if not self.follow or self.reply.status not in REDIRECTS:
+            try:
+                self._send(url)
+            except requests.ConnectionError as error:
+                if not self._may_fall_back(url, error):
+                    raise
+                self.reply = replace(self.reply, https_failure=_reason(error))
+                self._send(parse_url(url)._replace(scheme="http", port=None).url)
+            if not self.terms.follow or self.reply.status not in REDIRECTS:
                 return
             url = redirect_target(self.reply)
         self.reply = replace(self.reply, failure=Failure.BAD_REDIRECT)
 
+    def _may_fall_back(self, url: str, error: Exception) -> bool:
+        """Once, and only where HTTPS could not be set up: a server that has had our request is not asked twice."""
+        if not self.terms.or_http or self.reply.https_failure or self.held.request_sent:
+            return False
+        usual_https = url.startswith("https:") and parse_url(url).port in (None, 443)
+        return usual_https and not (_is_caused_by(error, TimeoutError) or _is_caused_by(error, socket.gaierror))
+
     def _send(self, url: str) -> None:
         if not may_be_public(parse_url(url).host or ""):
             raise PrivateAddress(url)
-        # No Session: it would keep cookies, send .netrc passwords, and read a redirect's body without limit.
-        request = requests.Request("GET", url, headers=self.client.headers).prepare()
+        # No Session: it would keep cookies for good, send .netrc passwords, and read a redirect's body without limit.
+        request = requests.Request("GET", url, headers=self.client.headers, cookies=self.cookies).prepare()
         proxies = get_environ_proxies(url)
-        with self.client.adapter.send(request, stream=True, timeout=self.timeout, proxies=proxies) as response:
-            self.reply = Reply(url, response.status_code, response.headers)
+        self.held.request_sent = False
+        with self.adapter.send(request, stream=True, timeout=self.terms.timeout, proxies=proxies) as response:
+            redirects = [*self.reply.redirects, self.reply.url] if self.reply.status else []
+            self.reply = Reply(
+                url,
+                response.status_code,
+                response.headers,
+                redirects=redirects,
+                all_fresh_https=self.terms.fresh and all(hop.startswith("https:") for hop in (*redirects, url)),
+                https_failure=self.reply.https_failure,
+            )
             if response.status_code == 200:
-                body = _read(response, self.limit)
-                too_large = len(body) > self.limit
-                self.reply = (
-                    replace(self.reply, failure=Failure.TOO_LARGE) if too_large else replace(self.reply, body=body)
-                )
-            elif response.status_code not in REDIRECTS:
-                self.reply = replace(self.reply, body=_read(response, _ERROR_BODY_BYTES))
+                body, failure = _content(response, self.terms.limit)
+                self.reply = replace(self.reply, body=b"" if failure == Failure.TOO_LARGE else body, failure=failure)
+            elif response.status_code in REDIRECTS:
+                extract_cookies_to_jar(self.cookies, request, response.raw)  # type: ignore[no-untyped-call]
+            else:
+                self.reply = replace(self.reply, body=_content(response, _ERROR_BODY_BYTES)[0])
             self.held.release()
 
 
@@ -194,12 +208,26 @@ class Client:
         # Hears of each request: when it started, on the monotonic clock, and whether any reply came.
         self.listener: Callable[[float, bool], None] | None = None
         self.headers = {"User-Agent": settings.user_agent, "Accept": "*/*", "Accept-Encoding": "gzip"}
-        self.adapter = GuardedAdapter()
+        self.trust = trusted_certificates()  # loaded once, since that takes longer than most requests
+        self.adapter = GuardedAdapter(self.trust)
 
-    def get(self, url: str, limit: int, *, patience: float = 1, follow: bool = True) -> Reply:
-        """Never raises for what a server does. `limit` is in bytes, and `patience` multiplies the timeout."""
+    def get(
+        self,
+        url: str,
+        limit: int,
+        *,
+        patience: float = 1,
+        follow: bool = True,
+        fresh: bool = False,
+        or_http: bool = False,
+    ) -> Reply:
+        """Never raises for what a server does. `limit` is in bytes, and `patience` multiplies the timeout.
+
+        `fresh` reuses no earlier connection. `or_http` goes on over http:// where HTTPS is refused or not trusted.
+        """
+        terms = _Terms(limit=limit, timeout=self._timeout * patience, follow=follow, fresh=fresh, or_http=or_http)
         started = time.monotonic()
-        reply = _Exchange(self, url, limit, self._timeout * patience, follow).finish()
+        reply = _Exchange(self, url, terms).finish()
         if self.listener:
             self.listener(started, reply.status is not None)
         return reply

@@ -31,6 +31,7 @@ class HeldSocket:
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
         self._cut = False
+        self.request_sent = False  # the connection was set up, TLS included
 
     def hold(self, sock: socket.socket) -> None:
         self.release()
@@ -111,6 +112,7 @@ class _Plain(HTTPConnection):
     def request(self, *args: Any, **kwargs: Any) -> None:
         if self.sock:  # kept alive from an earlier request
             current.held.hold(self.sock)
+        current.held.request_sent = True
         super().request(*args, **kwargs)
 
 
@@ -138,7 +140,7 @@ def _guard(manager: PoolManager) -> PoolManager:
     return manager
 
 
-def _trusted() -> ssl.SSLContext:
+def trusted_certificates() -> ssl.SSLContext:
     path = os.environ.get("REQUESTS_CA_BUNDLE") or DEFAULT_CA_BUNDLE_PATH
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
@@ -149,9 +151,8 @@ def _trusted() -> ssl.SSLContext:
 
 
 class GuardedAdapter(HTTPAdapter):
-    def __init__(self) -> None:
-        # One context for every connection: loading the certificates takes longer than most requests.
-        self._context = _trusted()
+    def __init__(self, context: ssl.SSLContext) -> None:
+        self._context = context
         super().__init__()
         _guard(self.poolmanager)
 

@@ -18,7 +18,11 @@ def robots_url(host: str) -> str:
 
 
 def fetch(client: Client, host: str) -> Reply:
-    return client.get(robots_url(host), MAX_BYTES)
+    """One probe. If it goes on over http:// and that brings no file either, HTTPS's failure is the reason."""
+    reply = client.get(robots_url(host), MAX_BYTES, fresh=True, or_http=True)
+    if reply.https_failure and failure_reason(reply):
+        return Reply(robots_url(host), failure=reply.https_failure)
+    return reply
 
 
 def failure_reason(reply: Reply) -> Failure | None:

@@ -19,6 +19,7 @@ from pipeline.model.errors import InputError
 from pipeline.model.settings import load_settings
 from pipeline.net import connections, robots_file
 from pipeline.net.client import Client
+from pipeline.net.codings import zstd
 from tests import fakeweb
 from tests.conftest import COMMAND
 from tests.fakeweb import BLOCKED, OPEN, Answer, Raw, redirect, wait_for
@@ -33,6 +34,8 @@ PACKERS = {
     "zlib": ("deflate", zlib.compress),
     "bare deflate": ("deflate", lambda body: zlib.compress(body, wbits=-15)),
     "brotli": ("br", lambda body: brotli.compress(body, quality=1)),
+    "zstd": ("zstd", zstd.compress),
+    "stacked": ("br, identity,GZIP", lambda body: gzip.compress(brotli.compress(body, quality=1))),
 }
 
 
@@ -138,12 +141,19 @@ def test_a_compressed_body_counts_only_when_whole(probe, name):
     [
         pytest.param("gzip", gzip.compress(OPEN) + gzip.compress(BLOCKED), OPEN + BLOCKED, id="two members"),
         pytest.param("gzip", gzip.compress(BLOCKED) + b"\n<!-- cached -->", BLOCKED, id="stray bytes"),
+        pytest.param("zstd", zstd.compress(OPEN) + zstd.compress(BLOCKED), OPEN + BLOCKED, id="two frames"),
         pytest.param("gzip", b"", b"", id="empty"),
         pytest.param("UTF-8", BLOCKED, BLOCKED, id="no encoding at all"),
     ],
 )
 def test_encodings_are_read_as_a_browser_reads_them(probe, encoding, sent, body):
     assert probe(encoded(encoding, sent)) == (None, body)
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "br", "zstd", "compress", "dcb", "gzip, gzip, gzip, gzip"])
+def test_bytes_that_cannot_be_decoded_are_kept_and_are_no_file(probe, encoding):
+    sent = b"\x1c\xff\xff\xff" * 9 + b"\n" + OPEN
+    assert probe(encoded(encoding, sent)) == ("not_robots_txt", sent)
 
 
 def bombs(megabytes):
@@ -155,6 +165,7 @@ def bombs(megabytes):
     packer = brotli.Compressor(quality=1)
     first, again = (packer.process(block) + packer.flush() for _ in range(2))
     yield "br", first + again * megabytes
+    yield "zstd", zstd.compress(block) * megabytes
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to its data limit")
@@ -190,7 +201,7 @@ def test_a_loop_or_an_unusable_address_is_a_bad_redirect(probe, location):
     assert probe(redirect(location))[0] == "bad_redirect"
 
 
-def test_a_redirect_may_lead_to_plain_http_and_carries_no_cookie(web, probe):
+def test_a_redirect_may_lead_to_plain_http_and_carries_no_cookie_to_another_site(web, probe):
     web.robots["cdn.example"] = BLOCKED
     moved = Answer(status=302, headers={"Location": "http://cdn.example/r", "Set-Cookie": "id=1; Domain=.example"})
     assert probe(moved) == (None, BLOCKED)
@@ -274,6 +285,7 @@ def test_a_look_up_that_hangs_times_out(web, inside, monkeypatch):
 def test_a_bad_certificate_is_refused(web, probe, monkeypatch, host, trusted):
     bad = fakeweb.certificate(host, trusted)
     monkeypatch.setattr(fakeweb, "certificate", lambda *_: bad)
+    web.no_http.add(HOST)
     assert probe(OPEN) == ("tls", b"")
     assert web.seen == []
 
