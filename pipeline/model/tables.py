@@ -6,7 +6,6 @@ from typing import Annotated
 
 import pyarrow as pa
 
-from pipeline.model.agents import CRAWLER
 from pipeline.model.records import Observation, Run
 from pipeline.model.terms import ArchiveAccess, Basis, ChangeKind, CopySource, Failure, Medium, StartMethod, Status
 from pipeline.model.verdict import Verdict
@@ -81,12 +80,17 @@ class Outlet:
     access_before: datetime | None  # our last answer with another
     search_pending: bool
     capture_days: list[int]  # for each month from January 2020 to the month last asked in; empty if never asked
+    blackout_lines: list[int] = field(default_factory=list)
+    group_lines: list[int] = field(default_factory=list)
+    disallow_lines: list[int] = field(default_factory=list)
+    allow_lines: list[int] = field(default_factory=list)
+    blank: bool = False
 
     @property
     def verdict(self) -> Verdict:
         """That of the last file read, even where the outlet's own `blackout` has since become unknown."""
         shared = {name: getattr(self, name) for name in Verdict.__dataclass_fields__}
-        blackout = Status.BLOCKED in (self.classification, self.agents.get(CRAWLER)) or bool(self.story_lines)
+        blackout = bool(self.blackout_lines)
         shared.update(robots_status=self.classification or Status.UNCHECKED, blackout=blackout, failure_reason=None)
         return Verdict(**shared)
 

@@ -3,6 +3,7 @@
 from pipeline.model.terms import Failure
 from pipeline.net.client import REDIRECTS, Client, Reply
 from pipeline.robots.parse import MAX_BYTES
+from pipeline.robots.verdict import judge
 
 _BY_STATUS = {
     404: Failure.NO_ROBOTS_FILE,
@@ -20,7 +21,7 @@ def robots_url(host: str) -> str:
 def fetch(client: Client, host: str) -> Reply:
     """One probe. If it goes on over http:// and that brings no file either, HTTPS's failure is the reason."""
     reply = client.get(robots_url(host), MAX_BYTES, fresh=True, or_http=True)
-    if reply.https_failure and failure_reason(reply):
+    if reply.https_failure and (failure_reason(reply) or judge(reply.body).failure_reason):
         return Reply(robots_url(host), failure=reply.https_failure)
     return reply
 
