@@ -7,45 +7,41 @@ from pipeline.model.errors import SourceError
 from pipeline.model.profiles import MAX_LIST_BYTES, Profile
 from pipeline.model.terms import RosterSource, RunStatus
 from pipeline.net.client import Client, Reply
-from pipeline.roster import local_news, nieman, owners, site_list
+from pipeline.roster import site_list
+from pipeline.roster.sources import SOURCES, Download, bundled_lists, downloads
 from pipeline.run.context import Context
 from pipeline.store.folder import Store
 from pipeline.upkeep import roster_edits
 
-_REMOTE = {
-    RosterSource.SITE_LIST: (site_list.URL, site_list.parse),
-    RosterSource.NIEMAN: (nieman.URL, nieman.parse),
-    RosterSource.LOCAL_NEWS: (local_news.URL, local_news.parse),
-}
-
 
 def remote_sources(chosen: tuple[str, ...]) -> list[RosterSource]:
-    return [source for source in _REMOTE if source in chosen]
+    return list(downloads(chosen))
 
 
 def _apply_choice(store: Store, chosen: tuple[str, ...]) -> None:
-    """Takes up this version's owners table, and drops the lists of sources that are turned off."""
-    lists: dict[str, list[Profile]] = {source: [] for source in _REMOTE if source not in chosen}
-    lists[RosterSource.OWNERS] = owners.load() if RosterSource.OWNERS in chosen else []
+    """Takes up this version's lists that are only bundled, and drops the lists of sources that are turned off."""
+    lists: dict[RosterSource, list[Profile]] = {source: [] for source in SOURCES if source not in chosen}
+    del lists[RosterSource.OPERATOR]
+    lists |= bundled_lists(set(chosen) - downloads(chosen).keys())
     for source, profiles in lists.items():
         with contextlib.suppress(SourceError):  # a full roster takes no more outlets, and is still to be checked
             roster_edits.set_list(store, source, profiles)
 
 
-def _parse(source: RosterSource, body: bytes) -> list[Profile]:
+def _parse(download: Download, body: bytes) -> list[Profile]:
     try:
-        return _REMOTE[source][1](body)
+        return download.parse(body)
     except SourceError:
         raise
     except Exception as error:  # the same page would come back every hour, and cost the week
         raise SourceError(f"could not be read (an unexpected {type(error).__name__})") from error
 
 
-def _take_list(store: Store, source: RosterSource, reply: Reply) -> int:
+def _take_list(store: Store, source: RosterSource, download: Download, reply: Reply) -> int:
     """The number of US outlets listed. On a SourceError the last good list stays."""
     if not reply.ok:
         raise SourceError(f"could not be fetched ({reply.problem})")
-    profiles = _parse(source, reply.body)
+    profiles = _parse(download, reply.body)
     roster_edits.accept_list(store, source, profiles)
     return sum(profile.in_us for profile in profiles)
 
@@ -53,12 +49,14 @@ def _take_list(store: Store, source: RosterSource, reply: Reply) -> int:
 def update_lists(run: Context, silent: list[str]) -> None:
     """Adds to `silent` the sources that gave no reply at all, which may be our own outage."""
     _apply_choice(run.store, run.settings.roster_sources)
-    for source in filter(run.ledger.is_open, remote_sources(run.settings.roster_sources)):
-        reply = run.overseer.call(partial(run.client.get, _REMOTE[source][0], MAX_LIST_BYTES))
+    for source, download in downloads(run.settings.roster_sources).items():
+        if not run.ledger.is_open(source):
+            continue
+        reply = run.overseer.call(partial(run.client.get, download.url, MAX_LIST_BYTES))
         if reply.status is None:
             silent.append(source)
         try:
-            count = _take_list(run.store, source, reply)
+            count = _take_list(run.store, source, download, reply)
         except SourceError as error:
             run.ledger.finish(source, RunStatus.FAILED, f"{error}; the last good list stays")
         else:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,7 @@ from pipeline.model.errors import SourceError
 from pipeline.model.profiles import Profile
 from pipeline.model.records import RosterEntry
 from pipeline.roster import bundled, operator_file
-from pipeline.run import lists
+from pipeline.roster.sources import SOURCES
 from pipeline.store import log
 from pipeline.upkeep import roster_edits
 from tests.fakeweb import BLOCKED, OPEN, Answer, Raw
@@ -75,7 +76,8 @@ def test_a_page_that_breaks_its_parser_does_not_cost_the_week(web, pulse, monkey
     def overflow(_body):
         raise RecursionError
 
-    monkeypatch.setitem(lists._REMOTE, "site_list", (lists._REMOTE["site_list"][0], overflow))
+    source = SOURCES["site_list"]
+    monkeypatch.setitem(SOURCES, "site_list", replace(source, download=replace(source.download, parse=overflow)))
     web.add_outlets(2)
     outcome = pulse.refresh()
     assert (row(outcome, "site_list").status, row(outcome, "robots").succeeded) == ("failed", 2)
