@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pipeline import BUNDLED
-from pipeline.cli.common import open_store, read_file, say
+from pipeline.cli.common import open_store, read_file, say, warn
 from pipeline.model.errors import InputError, SourceError
 from pipeline.model.profiles import MAX_LIST_BYTES, Profile
 
@@ -42,6 +42,8 @@ def add(
         outcome = ": ".join(filter(None, (outcome_of[row.line], report.remarks.get(row.line))))
         say(f"line {row.line}: {row.profile.domain if row.profile else repr(row.text[:80])} {outcome}")
     say(", ".join(f"{len(same):,} {outcome}" for outcome, same in outcomes.items()) + ".")
+    if update and report.known and not report.updated:
+        warn("Nothing was corrected. Only columns headed name, city, state, county, medium, scope or owner are read.")
     if rows and len(report.refused) == len(rows):
         raise InputError("no row could be used")
 

@@ -12,7 +12,7 @@ from pipeline.model.errors import InputError
 from pipeline.model.profiles import MAX_LIST_BYTES, MAX_OUTLETS, Profile
 from pipeline.model.states import postal_code
 from pipeline.model.terms import Medium, RosterSource, Scope
-from pipeline.model.text import visible
+from pipeline.model.text import plain_words, visible
 from pipeline.roster.platforms import is_platform
 
 _MAX_ROWS_ABOVE_HEADER = 50
@@ -191,8 +191,8 @@ def _profile(values: dict[str, str]) -> Profile:
         name=values.get("name"),
         city=values.get("city"),
         state=_state(values.get("state", "")),
-        scope=_SCOPES.get(values.get("scope", "").lower()),
-        medium=_MEDIA.get(values.get("medium", "").lower()),
+        scope=_SCOPES.get(" ".join(plain_words(values.get("scope", "")))),
+        medium=_MEDIA.get(" ".join(plain_words(values.get("medium", "")))),
         owner=owner,
         owner_source=RosterSource.OPERATOR if owner else None,
     )

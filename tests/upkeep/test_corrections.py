@@ -46,7 +46,7 @@ def test_only_filled_cells_change_and_they_last(add, store):
     assert "0 added, 1 updated" in add("url,name,city,owner\nherald.example,Bugle,,n/a", "--update").stdout
     assert outlets(store)["herald"] == replace(before, name="Bugle", other_names=["Herald"])
 
-    add("url,county,medium,owner\nherald.example,Montgomery,TV,Zenith", "--update")
+    add("url,county,medium,owner\nherald.example,Montgomery,T.V.,Zenith", "--update")
     roster_edits.set_list(store, "site_list", [replace(HERALD, name="New", city="Kent", state="IN", owner="Other")])
     herald = outlets(store)["herald"]
     assert (herald.name, herald.city, herald.state, herald.county_fips) == ("Bugle", "Kent", "OH", "39113")
