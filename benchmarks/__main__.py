@@ -5,14 +5,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import Figure, clicks, deriving, judging, load, picking, weekly_run
+from benchmarks import Figure, clicks, deriving, judging, load, picking, searching, weekly_run
 from benchmarks.stores import Stores
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument(
-        "names", nargs="*", help="any of run, judging, picking, deriving, clicks and load (default: all)"
+        "names", nargs="*", help="any of run, judging, picking, searching, deriving, clicks and load (default: all)"
     )
     parser.add_argument("--robots", type=Path, default=judging.RECORDED, help="a folder of robots.txt files to judge")
     parser.add_argument("--keep", type=Path, help="a folder to keep the generated stores in, for the next time")
@@ -27,6 +27,7 @@ def main() -> None:
             "run": lambda: weekly_run.measure(scratch),
             "judging": lambda: judging.measure(arguments.robots),
             "picking": picking.measure,
+            "searching": lambda: searching.measure(stores),
             "deriving": lambda: deriving.measure(stores),
             "clicks": lambda: clicks.measure(stores),
             "load": lambda: load.measure(stores, scratch),
