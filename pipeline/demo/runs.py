@@ -15,8 +15,8 @@ from pipeline.derive.outlets import Backlog
 from pipeline.derive.sorted_rows import Bracket
 from pipeline.history.blackout_start import find_start
 from pipeline.model import clock
-from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
-from pipeline.model.terms import ArchiveAccess, CopySource, RosterSource, RunKind, RunStatus, Stage, Topic
+from pipeline.model.records import CaptureMonth, Observation, Question, RosterEntry, Run, Snapshot
+from pipeline.model.terms import ArchiveAccess, CopySource, Outcome, RosterSource, RunKind, RunStatus, Stage, Topic
 from pipeline.robots.verdict import judge
 from pipeline.run.witness import shows
 from pipeline.store import log
@@ -103,16 +103,18 @@ def _captures(book: _Logbook, site: Site, own: Bracket) -> list[Capture]:
     newest = book.age(own.by) + site.copied_every * (0.2 + len(site.profile.domain) % 7 / 10)
     ages = (newest + days for days in range(0, _OLDEST_COPY if own.after is None else 30, site.copied_every))
     moments = [moment for age in ages if between(moment := days_before(book.newest, age), own.after, own.by)]
-    address = f"https://archive.example/%Y%m%d%H%M%S/{site.profile.host}/robots.txt"
+    address = f"https://{site.profile.host}/robots.txt?saved=%Y%m%d%H%M%S"
     return [Capture(at, at.strftime(address), str(hash(site.file(book.age(at))))) for at in reversed(moments)]
 
 
-def _search(book: _Logbook, site: Site, targets: dict[Topic, Bracket], at: datetime) -> Iterator[Observation | Search]:
+def _search(
+    book: _Logbook, site: Site, targets: dict[Topic, Bracket], at: datetime
+) -> Iterator[Observation | Question]:
     found: set[Capture] = set()
     for target, own in targets.items():
         reader = _PastReader(book, site, target)
         found.update(filter(None, find_start(iter([_captures(book, site, own)]), reader)), reader.read)
-        yield Search(site.profile.domain, at, target, own.by)
+        yield Question(site.profile.domain, at, target, own.by, Outcome.ANSWERED)
     source = CopySource.NEWS_HOMEPAGES if site.is_hidden(0) else CopySource.WAYBACK
     for copy in found:
         yield Observation(
@@ -120,19 +122,19 @@ def _search(book: _Logbook, site: Site, targets: dict[Topic, Bracket], at: datet
         )
 
 
-def _saved_days(book: _Logbook, site: Site, at: datetime, chance: random.Random) -> Iterator[CaptureMonth | Search]:
+def _saved_days(book: _Logbook, site: Site, at: datetime, chance: random.Random) -> Iterator[CaptureMonth | Question]:
     last = days_before(book.newest, site.last_captured + 0.4).date()
     usual = chance.randint(6, 24)
     for number in range(month_number(last) + 1):
         days = min(usual + chance.randint(-4, 4), last.day if number == month_number(last) else 28)
         yield CaptureMonth(site.profile.domain, at, month_at(number), 2**days - 1)
-    yield Search(site.profile.domain, at, Topic.CAPTURE_DAYS, None)
+    yield Question(site.profile.domain, at, Topic.CAPTURE_DAYS, None, Outcome.ANSWERED)
 
 
 def _history(book: _Logbook, sites: list[Site], backlog: Backlog, at: datetime, chance: random.Random) -> list[Any]:
     records: list[Any] = []
     for site in sites:
-        if targets := backlog.starts.get(site.profile.domain):
+        if targets := {topic: dating.gap for topic, dating in backlog.datings[site.profile.domain].items()}:
             records += _search(book, site, targets, at)
             records += () if site.is_hidden(0) else _saved_days(book, site, at, chance)
     return records
@@ -153,7 +155,7 @@ def build(folder: Path, outlets: int = 900, weeks: int = 52, weeks_ago: int = 0)
 
     finished = book.newest + timedelta(hours=2)
     history = _history(book, sites, publish(store)[1], finished, chance)
-    searches = sum(isinstance(record, Search) for record in history)
+    searches = sum(isinstance(record, Question) for record in history)
     rows.append(
         Run(
             rows[0].run_id,

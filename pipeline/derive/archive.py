@@ -9,15 +9,14 @@ import pandas as pd
 from pipeline.derive.sorted_rows import Bracket, brackets, in_order, latest, turns, values
 from pipeline.model.clock import FIRST_DAY
 from pipeline.model.tables import HIDING, Change
-from pipeline.model.terms import ArchiveAccess, ChangeKind, Topic
+from pipeline.model.terms import ArchiveAccess, ChangeKind
 
 SNAPSHOT_COLUMNS = ["domain", "at", "access", "last_snapshot_at"]
 CAPTURE_COLUMNS = ["domain", "at", "month", "days"]
-SEARCH_COLUMNS = ["domain", "at", "target", "since", "error"]
 
 
 @dataclass(frozen=True)
-class Answers:
+class Snapshots:
     last_snapshots: dict[str, datetime | None]
     access: dict[str, ArchiveAccess]
     access_began: dict[str, Bracket]
@@ -52,12 +51,12 @@ def _changes(answers: pd.DataFrame) -> list[Change]:
     ]
 
 
-def read_answers(snapshots: pd.DataFrame) -> Answers:
+def read_snapshots(snapshots: pd.DataFrame) -> Snapshots:
     answers = in_order(snapshots[snapshots["access"].notna()])
     listed = answers[answers["access"].isin((ArchiveAccess.VISIBLE, ArchiveAccess.NO_CAPTURES))]
-    return Answers(
+    return Snapshots(
         last_snapshots={domain: moment for domain, (moment,) in latest(listed, "last_snapshot_at").items()},
-        access={domain: access for domain, (access,) in latest(answers, "access").items()},
+        access={domain: ArchiveAccess(access) for domain, (access,) in latest(answers, "access").items()},
         access_began=brackets(answers, "access"),
         changes=_changes(answers),
     )
@@ -78,9 +77,8 @@ def _saved(masks: list[int], asked: date) -> Saved:
     return Saved([mask.bit_count() for mask in masks], until)
 
 
-def read_saved(captures: pd.DataFrame, searches: pd.DataFrame) -> dict[str, Saved]:
-    finished = searches[(searches["target"] == Topic.CAPTURE_DAYS) & searches["error"].isna()]
-    asked = {domain: at.date() for domain, (at,) in latest(in_order(finished), "at").items()}
+def read_saved(captures: pd.DataFrame, asked: dict[str, date]) -> dict[str, Saved]:
+    """`asked` is the day on which the index last answered about each outlet."""
     width = month_number(max(asked.values(), default=FIRST_DAY)) + 1
     months = (captures["month"].dt.year - FIRST_DAY.year) * 12 + captures["month"].dt.month - 1
     captures, months = captures[months < width], months[months < width]
@@ -89,10 +87,3 @@ def read_saved(captures: pd.DataFrame, searches: pd.DataFrame) -> dict[str, Save
     grid = np.zeros((len(row_of) + 1, width), "int32")
     np.bitwise_or.at(grid, (captures["domain"].cat.codes.to_numpy(), months.to_numpy()), captures["days"].to_numpy())
     return {domain: _saved(grid[row_of.get(domain, -1)].tolist(), day) for domain, day in asked.items()}
-
-
-def finished_searches(searches: pd.DataFrame) -> dict[tuple[str, str, datetime], datetime]:
-    """When each search for a start last finished, by domain, target and `since`."""
-    rows = in_order(searches[searches["since"].notna() & searches["error"].isna()])
-    found = values(rows, np.arange(len(rows)), "domain", "target", "since", "at")
-    return {(domain, target, since): at for domain, target, since, at in found}

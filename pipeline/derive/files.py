@@ -1,24 +1,24 @@
-"""What the copies of robots.txt say: each outlet's latest state, its brackets, versions and changes."""
+"""What each outlet's robots.txt says now, on whose evidence, and since when."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, starts, turns, values
+from pipeline.derive.copies import AGENT_BITS, Observed
+from pipeline.derive.sorted_rows import Bracket, as_table, brackets, ends, latest, starts, times, values
 from pipeline.model.agents import CRAWLER
-from pipeline.model.columns import from_arrow, schema
-from pipeline.model.tables import Change, Version
-from pipeline.model.terms import ChangeKind, CopySource, Failure, Topic
+from pipeline.model.columns import from_arrow
+from pipeline.model.tables import BlankFailure, Version
+from pipeline.model.terms import CopySource, Failure, Topic
 from pipeline.model.verdict import Verdict
 
-COLUMNS = ["domain", "at", "source", "url", "sha256", "failure_reason"]
-_TARGETS = (Topic.BLACKOUT_START, Topic.CRAWLER_START)
+UNKNOWN_FROM_STREAK = 4
+CARRIED_FOR = timedelta(days=21)
+STANDS_IN_FOR = timedelta(days=35)
+DATED_AGENTS = {Topic.BLACKOUT_START: sum(AGENT_BITS.values()), Topic.CRAWLER_START: AGENT_BITS[CRAWLER]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,101 +30,101 @@ class Check:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """A file that was read."""
+
     at: datetime
+    source: CopySource
     url: str
     sha256: str
+    moved_to: str | None
+    unowned: bool
     verdict: Verdict
 
 
-@dataclass(frozen=True)
-class Files:
-    checks: dict[str, Check]
-    readings: dict[str, Reading]
-    brackets: dict[str, dict[str, Bracket]]  # by target and domain, from every copy
-    own_brackets: dict[str, dict[str, Bracket]]  # the same from our own probes alone
-    changes: list[Change]
-    versions: pa.Table
+def _readings(observed: Observed, mask: "pd.Series[bool]", first: bool = False) -> dict[str, Reading]:
+    """Each outlet's last such row, or its first."""
+    rows = observed.where(mask)
+    positions = rows.index.to_numpy()[starts(rows) if first else ends(rows)]
+    judged = from_arrow(Verdict, observed.verdicts.take(observed.rows["verdict"].to_numpy()[positions]))
+    found = values(observed.rows, positions, "domain", "at", "source", "url", "sha256", "moved_to", "unowned")
+    return {
+        domain: Reading(
+            at=at, source=CopySource(source), url=url, sha256=sha256, moved_to=host, unowned=unowned, verdict=verdict
+        )
+        for (domain, at, source, url, sha256, host, unowned), verdict in zip(found, judged, strict=True)
+    }
 
 
-def _with_verdicts(rows: pd.DataFrame, verdicts: pa.Table) -> pd.DataFrame:
-    """Adds `verdict` (a row of `verdicts`), `read`, `status` and a flag for each target."""
-    hashes = pa.array(rows["sha256"].cat.categories, pa.string())
-    of_body = pc.index_in(hashes, verdicts["sha256"]).fill_null(-1).to_numpy()
-    # Position -1 means no verdict, and picks the filler appended to each array.
-    position = np.append(of_body, -1).astype("int32")[rows["sha256"].cat.codes]
-    agents = verdicts["blackout_agents"].combine_chunks()
-    crawler = np.zeros(verdicts.num_rows + 1, bool)
-    crawler[pc.list_parent_indices(agents).filter(pc.equal(agents.flatten(), CRAWLER)).to_numpy()] = True
-    position[rows["failure_reason"].notna().to_numpy()] = -1
-    status = pd.Categorical([*verdicts["robots_status"].to_pylist(), "unreachable"]).take(position)
-    blackout = np.append(verdicts["blackout"].fill_null(False).to_numpy(), False)
-    flags = {Topic.BLACKOUT_START: blackout[position], Topic.CRAWLER_START: crawler[position]}
-    rows = rows.assign(verdict=position, status=status, read=status != "unreachable", **flags)
-    lost = (position < 0) & rows["failure_reason"].isna()  # a lost body proves nothing, and `verify` names it
-    return rows[~lost] if lost.any() else rows
-
-
-def _checks(own: pd.DataFrame, verdicts: pa.Table) -> dict[str, Check]:
+def _checks(observed: Observed) -> dict[str, Check]:
+    own = observed.where(observed.rows["own"], "failure_reason", "read", "verdict")
     lengths = ends(own, "read") - starts(own, "read") + 1
     streaks = lengths[np.searchsorted(ends(own, "read"), ends(own))].tolist()
     checks = {}
     last_rows = latest(own, "at", "failure_reason", "read", "verdict")
     for (domain, (at, reason, read, verdict)), streak in zip(last_rows.items(), streaks, strict=True):
-        # A body with no reason of its own was a file by the rules of its day, and is none by today's.
-        why = None if read else reason or verdicts["failure_reason"][verdict].as_py()
-        checks[domain] = Check(at, why, 0 if read else streak)
+        if read:
+            checks[domain] = Check(at, None, 0)
+        else:
+            why = reason or observed.verdicts["failure_reason"][verdict].as_py() or Failure.BLANK_FILE
+            checks[domain] = Check(at, Failure(why), streak)
     return checks
 
 
-def _readings(own_read: pd.DataFrame, verdicts: pa.Table) -> dict[str, Reading]:
-    last_rows = latest(own_read, "at", "url", "sha256")
-    judged = from_arrow(Verdict, verdicts.take(own_read["verdict"].to_numpy()[ends(own_read)]))
+def _brackets(copies: pd.DataFrame) -> dict[Topic, dict[str, Bracket]]:
     return {
-        domain: Reading(at, url, sha256, verdict)
-        for (domain, (at, url, sha256)), verdict in zip(last_rows.items(), judged, strict=True)
+        topic: brackets(copies.assign(shut=copies["agents"] & bits > 0), "shut") for topic, bits in DATED_AGENTS.items()
     }
 
 
-def _changes(own_read: pd.DataFrame, verdicts: pa.Table) -> list[Change]:
-    def answers(positions: np.ndarray) -> Iterator[tuple[Any, ...]]:
-        judged = from_arrow(Verdict, verdicts.take(own_read["verdict"].to_numpy()[positions]))
-        return zip(values(own_read, positions, "domain", "at", "sha256"), judged, strict=True)
-
-    changed = turns(own_read, "status", Topic.BLACKOUT_START)
-    pairs = zip(answers(changed - 1), answers(changed), strict=True)
-    changes = []
-    for ((domain, then, old_sha256), old), ((_, at, sha256), new) in pairs:
-        kind = (
-            ChangeKind.STATUS_CHANGED
-            if old.blackout == new.blackout
-            else ChangeKind.BEGAN
-            if new.blackout
-            else ChangeKind.LIFTED
-        )
-        files = (old.robots_status, new.robots_status, old_sha256, sha256)
-        changes.append(Change(domain, at, kind, *files, then, old.basis, new.basis, new.blackout_agents))
-    return changes
+def _up_to(observed: Observed, evidence: dict[str, Reading]) -> np.ndarray:
+    """A copy that is newer than an outlet's evidence has no part in dating what that evidence shows."""
+    domains = observed.rows["domain"].cat
+    last = [evidence[domain].at.replace(tzinfo=None) if domain in evidence else None for domain in domains.categories]
+    within: np.ndarray = times(observed.rows) <= np.array(last, "datetime64[ms]")[domains.codes]
+    return within
 
 
-def _versions(copies: pd.DataFrame) -> pa.Table:
-    first, last = copies.take(starts(copies, "sha256")), copies.take(ends(copies, "sha256"))
-    parts = [first[name] for name in ("domain", "sha256", "status", Topic.BLACKOUT_START)]
-    parts += [end[name] for end in (first, last) for name in ("at", "source", "url")]
-    layout = schema(Version)
-    return pa.table([pa.array(part).cast(kind) for part, kind in zip(parts, layout.types, strict=True)], schema=layout)
+class Files:
+    def __init__(self, observed: Observed) -> None:
+        own, copy = observed.rows["own"], observed.rows["copy"]
+        self.checks = _checks(observed)
+        self._own = _readings(observed, own & observed.rows["read"])
+        self.first_own_copies = _readings(observed, own & copy, first=True)
+        witnessed = _readings(observed, ~own & copy)
+        self.evidence = self._own | {domain: new for domain, new in witnessed.items() if self._stands_in(domain, new)}
+        self.brackets = _brackets(observed.where(copy & _up_to(observed, self.evidence), "agents"))
+        self.own_brackets = _brackets(observed.where(own & copy, "agents"))
+
+    def wants_witness(self, domain: str) -> bool:
+        check, own = self.checks.get(domain), self._own.get(domain)
+        if check is None or check.failure_reason in (None, Failure.NO_ROBOTS_FILE):
+            return False
+        return own is None or check.at - own.at >= CARRIED_FOR
+
+    def _stands_in(self, domain: str, copy: Reading) -> bool:
+        is_newer = domain not in self._own or copy.at > self._own[domain].at
+        return self.wants_witness(domain) and is_newer and self.checks[domain].at - copy.at < STANDS_IN_FOR
+
+    def blackout(self, domain: str) -> bool | None:
+        if (reading := self.evidence.get(domain)) is None or reading.unowned:
+            return None
+        check = self.checks[domain]
+        lapsed = check.fail_streak >= UNKNOWN_FROM_STREAK and check.at - reading.at > CARRIED_FOR
+        return None if lapsed and reading.source == CopySource.LIVE else reading.verdict.blackout
+
+    def began(self, domain: str, topic: Topic) -> Bracket:
+        """For an outlet in blackout. A first file that is blank is no copy, and so has no bracket."""
+        return self.brackets[topic].get(domain) or Bracket(None, self.evidence[domain].at)
 
 
-def read_files(observations: pd.DataFrame, verdicts: pa.Table) -> Files:
-    rows = _with_verdicts(in_order(observations), verdicts)
-    is_own = rows["source"] == CopySource.LIVE
-    checks = _checks(rows.loc[is_own, ["domain", "at", "failure_reason", "read", "verdict"]], verdicts)
-    rows = rows[rows["read"]]
-    own = rows[rows["source"] == CopySource.LIVE]
-    return Files(
-        checks=checks,
-        readings=_readings(own, verdicts),
-        brackets={target: brackets(rows, target) for target in _TARGETS},
-        own_brackets={target: brackets(own, target) for target in _TARGETS},
-        changes=_changes(own, verdicts),
-        versions=_versions(rows),
-    )
+def versions(observed: Observed) -> pa.Table:
+    copies = observed.where(observed.rows["copy"], "sha256")
+    first, last = (observed.rows.take(copies.index[edge(copies, "sha256")]) for edge in (starts, ends))
+    judged = observed.verdicts.select(["robots_status", "blackout"]).take(first["verdict"].to_numpy())
+    sightings = [end[name] for end in (first, last) for name in ("at", "source", "url")]
+    return as_table(Version, [first["domain"], first["sha256"], *judged.columns, *sightings])
+
+
+def blank_failures(observed: Observed) -> pa.Table:
+    rows = observed.where(observed.rows["doubted"] & ~observed.rows["read"])
+    return as_table(BlankFailure, [rows["domain"], rows["at"]])

@@ -3,7 +3,7 @@
 Every function takes rows sorted by domain and then time, as `in_order` leaves them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.model.clock import WEEK
-from pipeline.model.columns import plain_values
+from pipeline.model.columns import plain_values, schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +30,25 @@ def _numbers(column: "pd.Series[Any]") -> np.ndarray:
     return np.asarray(column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column)
 
 
-def in_order(rows: pd.DataFrame) -> pd.DataFrame:
-    order = np.lexsort((rows["at"].astype("int64").to_numpy(), _numbers(rows["domain"])))
-    return rows.take(order).reset_index(drop=True)
+def times(rows: pd.DataFrame, name: str = "at") -> np.ndarray:
+    return np.asarray(rows[name].dt.tz_localize(None), "datetime64[ms]")
+
+
+def search_keys(codes: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    """One number that sorts by a domain's code and then by time."""
+    keys: np.ndarray = (codes.astype("int64") << 44) + moments.astype("datetime64[ms]").astype("int64")
+    return keys
+
+
+def in_order(rows: pd.DataFrame, keep: "pd.Series[bool] | None" = None) -> pd.DataFrame:
+    order = np.argsort(search_keys(_numbers(rows["domain"]), times(rows)), kind="stable")
+    return rows.take(order if keep is None else order[keep.to_numpy()[order]]).reset_index(drop=True)
+
+
+def as_table(row: type, parts: Sequence[Any]) -> pa.Table:
+    """`parts` are pandas or arrow columns, in the order of the row's fields."""
+    arrays = [pa.array(part) if isinstance(part, pd.Series) else part for part in parts]
+    return pa.table(arrays, names=schema(row).names).cast(schema(row))
 
 
 def starts(rows: pd.DataFrame, *keys: str) -> np.ndarray:

@@ -1,9 +1,12 @@
 """Where the weekly runs stand."""
 
+import math
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pipeline.model.clock import week_start
 from pipeline.model.records import Run
+from pipeline.model.tables import Outlet
 from pipeline.model.terms import RunKind, RunStatus, Stage
 
 STALE_AFTER = timedelta(days=8)
@@ -11,7 +14,7 @@ STALE_AFTER = timedelta(days=8)
 
 def latest_weekly(runs: list[Run]) -> list[Run]:
     """The rows of the newest weekly run."""
-    newest = max((run.run_id for run in runs if run.kind == RunKind.WEEKLY), default=None)
+    newest = max((run.run_id for run in runs if run.kind == RunKind.WEEKLY and not run.misdated), default=None)
     return [run for run in runs if run.run_id == newest]
 
 
@@ -31,4 +34,25 @@ def is_due(runs: list[Run], now: datetime) -> bool:
 def last_good_run(runs: list[Run]) -> datetime | None:
     """When a weekly run last finished checking the outlets."""
     good = (run for run in runs if (run.kind, run.source, run.status) == (RunKind.WEEKLY, Stage.ROBOTS, RunStatus.OK))
-    return max((run.finished_at for run in good if run.finished_at), default=None)
+    return max((run.finished_at for run in good if run.finished_at and not run.misdated), default=None)
+
+
+def next_catch_up(runs: list[Run]) -> datetime | None:
+    """After 1, 2, 4 and more hours, at most a day apart, for as long as questions are open."""
+    rows = [row for row in latest_weekly(runs) if row.open_questions]
+    waits = ((row.finished_at, timedelta(hours=min(2 ** (row.attempts - 1), 24))) for row in rows)
+    return min((ended + wait for ended, wait in waits if ended), default=None)
+
+
+@dataclass(frozen=True)
+class BackFill:
+    done: int
+    total: int
+    weeks_left: int | None  # at the last weekly run's rate. None before one has finished an outlet.
+
+
+def back_fill(outlets: list[Outlet], runs: list[Run]) -> BackFill:
+    done = sum(outlet.history_done for outlet in outlets)
+    ended = [run for run in runs if (run.kind, run.source) == (RunKind.WEEKLY, Stage.MONTHS) and run.finished_at]
+    rate = ended[-1].succeeded if ended else 0
+    return BackFill(done, len(outlets), math.ceil((len(outlets) - done) / rate) if rate else None)

@@ -28,7 +28,7 @@ def starts_of(outlets: Iterable[Outlet], crawler_only: bool = False) -> list[Sta
         if crawler_only:
             after, by = outlet.crawler_blocked_after, outlet.crawler_blocked_by
         if by:
-            found.append(Start(outlet, after, by, *start_of(after, by, outlet.last_snapshot_at)))
+            found.append(Start(outlet, after, by, *start_of(after, by, outlet.silent_since)))
     return found
 
 

@@ -4,6 +4,8 @@ from datetime import UTC, date, datetime, timedelta
 
 WEEK = timedelta(days=7)
 RUN_HOUR = 4
+FIRST_MONTH = datetime(2023, 1, 1, tzinfo=UTC)  # of every outlet's history
+CLOCK_SLACK = timedelta(days=1)  # how far off our clock may be
 FIRST_DAY = date(2020, 1, 1)  # of the homepage captures that we ask about
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Annotated, Self
 
 from pipeline.model.profiles import Profile
-from pipeline.model.terms import ArchiveAccess, CopySource, Failure, RunKind, RunStatus, Topic
+from pipeline.model.terms import ArchiveAccess, CopySource, Failure, Outcome, RunKind, RunStatus, Topic
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +50,29 @@ class CaptureMonth:
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
-    """One attempt at a search of the past. With no error it finished."""
+class Question:
+    """One attempt at a question to the Archive, which may take many requests. A snapshot logs only its errors here."""
 
     domain: str
     at: datetime
-    target: Topic
-    since: datetime | None  # our first probe of the blackout that was dated, so a later one is searched anew
+    topic: Topic
+    since: datetime | None  # for dating, a copy in the blackout that was dated. For a sample, its month.
+    outcome: Outcome
     error: str | None = None
+    found_at: datetime | None = None  # the capture or link list that it found, where no other record holds that
+    copies: int = 0  # of this outlet in the log by then, which shows whether the answer's evidence is there too
+
+
+@dataclass(frozen=True, slots=True)
+class StoryCheck:
+    """A story is chosen for a sample, and then the index answers about it. `access` is null for the choice."""
+
+    domain: str
+    at: datetime
+    seen_at: datetime
+    url: str
+    access: ArchiveAccess | None = None
+    first_capture_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,16 +98,23 @@ class Run:
     """One row for each run and source."""
 
     run_id: Annotated[str, "Shared by a run's rows, and kept when it resumes."]
-    source: Annotated[str, "A roster source, or a stage: robots, wayback (last snapshots) or history."]
+    source: Annotated[
+        str,
+        "A roster source, or a stage: robots, wayback (last snapshots), history, witnesses, months or stories.",
+    ]
     kind: Annotated[RunKind, "weekly, or only for a refresh of chosen outlets."]
     started_at: Annotated[datetime, "When the run began."]
     finished_at: Annotated[datetime | None, "Null while it is under way, or after it was killed."] = None
     status: Annotated[RunStatus, "ok, failed, offline or interrupted. A stage is interrupted until it finishes."] = (
         RunStatus.INTERRUPTED
     )
-    attempted: Annotated[int, "Outlets listed, outlets asked about, or searches made."] = 0
+    attempted: Annotated[int, "Outlets listed, outlets probed, or questions for the Archive."] = 0
     succeeded: Annotated[int, "Those that gave a file or an answer."] = 0
     failed: Annotated[int, "Those that did not."] = 0
     error_msg: Annotated[str | None, "What went wrong."] = None
     resumable: bool = True  # it has work left that a later start should do
+    open_questions: int = 0  # that catching up is to ask
+    attempts: int = 0  # by the run itself, and by its catching up
+    requests: int = 0  # taken from the budget
+    misdated: bool = False  # made with the clock ahead, so its records are no evidence
     recorded_at: datetime | None = field(default=None, compare=False)  # the log keeps each day's last state of a row

@@ -7,11 +7,21 @@ from typing import Annotated
 import pyarrow as pa
 
 from pipeline.model.records import Observation, Run
-from pipeline.model.terms import ArchiveAccess, Basis, ChangeKind, CopySource, Failure, Medium, StartMethod, Status
+from pipeline.model.terms import (
+    ArchiveAccess,
+    Basis,
+    ChangeKind,
+    CopySource,
+    Failure,
+    KnownBy,
+    Medium,
+    StartMethod,
+    Status,
+)
 from pipeline.model.verdict import Verdict
 
 HIDING = (ArchiveAccess.EXCLUDED, ArchiveAccess.ROBOTS_EXCLUDED)
-UNKNOWN_FROM_STREAK = 4
+WITHHOLDING = (*HIDING, ArchiveAccess.RESTRICTED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +42,7 @@ class Outlet:
     blackout: Annotated[
         bool | None,
         "Whether it asks the Archive to keep out of the whole site or of its stories. "
-        "Null if never read, or unreachable four times running.",
+        "Null if no recent file was read, or the file came from another domain.",
     ]
     blackout_agents: Annotated[list[str], "Which of archive.org_bot and ia_archiver the blackout shuts out."]
     nieman_agents: Annotated[list[str], "Nieman Lab's agents that have their own group with a Disallow in force."]
@@ -40,12 +50,12 @@ class Outlet:
     failure_reason: Annotated[
         Failure | None,
         "Why the latest check read no file: timeout, connection, tls, no_robots_file, refused, http_error, "
-        "bad_redirect, too_large, html_page or not_robots_txt.",
+        "bad_redirect, too_large, html_page, blank_file or not_robots_txt.",
     ]
     fail_streak: Annotated[int, "Failed checks in a row."]
     checked_at: Annotated[datetime | None, "The latest check."]
     robots_url: Annotated[str | None, "Where the last file was read, after redirects."]
-    robots_fetched_at: Annotated[datetime | None, "When the last file was read."]
+    robots_fetched_at: Annotated[datetime | None, "When the last file was read, by us or by evidence_source."]
     robots_sha256: Annotated[str | None, "SHA-256 of that file. /api/robots/SHA256 serves its bytes."]
     rule_lines: Annotated[list[int], "The Disallow lines that decide the status, counted from 1."]
     last_snapshot_at: Annotated[datetime | None, "Wayback's newest capture of the homepage since 2020."]
@@ -61,11 +71,19 @@ class Outlet:
     ]
     crawler_blocked_after: Annotated[datetime | None, "blackout_after, for archive.org_bot alone."]
     crawler_blocked_by: Annotated[datetime | None, "blackout_by, for archive.org_bot alone."]
+    blackout_lines: Annotated[list[int], "The Disallow lines that make that file a blackout."]
+    moved_to: Annotated[str | None, "The host that served the last file, if it is on another registrable domain."]
+    evidence_source: Annotated[
+        CopySource | None, "live, or the witness whose copy stands in for a file that we could not read."
+    ]
     county_fips: Annotated[
         str | None, "Five digits, as text: the county where it is based. Null for a national outlet."
     ]
     county: Annotated[str | None, "That county, parish, borough or independent city."]
     medium: Annotated[Medium | None, "newspaper, tv, radio, or broadcast (TV or radio), as 3DLNews2 files it."]
+    history_done: Annotated[bool, "Whether its back-fill is finished. Counts by month use only such outlets."]
+    stories_checked: Annotated[int | None, "Stories in its newest sample, but for withheld ones. Null with no sample."]
+    stories_saved: Annotated[int | None, "Those of them that were saved."]
     place_source: Annotated[str | None, "Who gives its place and scope. model-labelled if any part of them is."]
 
     host: str
@@ -78,13 +96,15 @@ class Outlet:
     story_lines: list[int]
     access_since: datetime | None  # our first answer with the present archive_access
     access_before: datetime | None  # our last answer with another
+    silent_since: datetime | None  # the last snapshot, unless the index shows a later capture of any status
+    sampled_at: datetime | None  # the time of its newest sample's link list
+    no_link_list: bool  # it has no sample, though News Homepages has been asked for one
     search_pending: bool
     capture_days: list[int]  # for each month from January 2020 to the month last asked in; empty if never asked
-    blackout_lines: list[int] = field(default_factory=list)
-    group_lines: list[int] = field(default_factory=list)
-    disallow_lines: list[int] = field(default_factory=list)
-    allow_lines: list[int] = field(default_factory=list)
-    blank: bool = False
+    group_lines: list[int]
+    disallow_lines: list[int]
+    allow_lines: list[int]
+    blank: bool
 
     @property
     def verdict(self) -> Verdict:
@@ -96,7 +116,12 @@ class Outlet:
 
     @property
     def carried_over(self) -> bool:
-        return self.robots_status == Status.UNREACHABLE and self.blackout is not None
+        return self.robots_status == Status.UNREACHABLE and self.blackout is not None and not self.witnessed
+
+    @property
+    def witnessed(self) -> bool:
+        """Its verdict rests on a witness's copy."""
+        return self.evidence_source not in (None, CopySource.LIVE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,12 +130,13 @@ class Change:
 
     domain: Annotated[str, "The outlet."]
     at: Annotated[datetime, "The time of the later answer."]
-    kind: Annotated[ChangeKind, "blackout_began, blackout_lifted, status_changed, archive_hidden or archive_restored."]
+    kind: Annotated[ChangeKind, ", ".join(ChangeKind) + "."]
     before: Annotated[str, "The earlier robots_status, or archive_access."]
     after: Annotated[str, "The later one."]
     before_sha256: Annotated[str | None, "The earlier file. Null for a change of archive_access."]
     after_sha256: Annotated[str | None, "The later file."]
     before_at: Annotated[datetime, "The time of the earlier answer."]
+    moved_to: Annotated[str | None, "The later file's host, if it is on another registrable domain."] = None
 
     # Of the two files, so that a sentence about the change can say how far it goes.
     before_basis: Basis | None = field(default=None, compare=False)
@@ -134,6 +160,57 @@ class Version:
     last_url: Annotated[str, "Where it was read."]
 
 
+@dataclass(frozen=True, slots=True)
+class Month:
+    """One row for each outlet and month since January 2023. An unknown month has nulls, and is never "not blocking"."""
+
+    domain: Annotated[str, "The outlet. Count only those with history_done: the others lean towards blackouts."]
+    month: Annotated[str, "Such as 2026-01, in UTC."]
+    known_by: Annotated[
+        KnownBy | None, "copy (the month's latest), or neighbours (the copies before and after it agree)."
+    ]
+    copy_at: Annotated[datetime | None, "When that copy, or the earlier neighbour, was saved."]
+    source: Annotated[CopySource | None, "Who saved it: live, wayback or news_homepages."]
+    sha256: Annotated[str | None, "SHA-256 of the file."]
+    robots_status: Annotated[Status | None, "Its status."]
+    blackout: Annotated[bool | None, "Whether it is a blackout."]
+    blackout_agents: Annotated[list[str] | None, "As in outlets."]
+    nieman_agents: Annotated[list[str] | None, "As in outlets."]
+
+
+@dataclass(frozen=True, slots=True)
+class Spell:
+    """One row for each unbroken blackout of each of the two agents, past ones included."""
+
+    domain: Annotated[str, "The outlet."]
+    agent: Annotated[str, "archive.org_bot or ia_archiver."]
+    began_after: Annotated[datetime | None, "The last copy before it. Null where no earlier copy is known."]
+    began_by: Annotated[datetime, "The first copy with it."]
+    ended_after: Annotated[datetime | None, "The last copy with it. Null while no later copy without it is known."]
+    ended_by: Annotated[datetime | None, "The first copy after it. Null while none is known."]
+    last_seen_at: Annotated[datetime, "The last copy with it, which says how recent a spell with no end is."]
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """One row for each sampled story."""
+
+    domain: Annotated[str, "The outlet."]
+    seen_at: Annotated[datetime, "The time of the homepage's link list that it was sampled from."]
+    url: Annotated[str, "The story's address."]
+    first_capture_at: Annotated[datetime | None, "Wayback's first capture of it with status 200."]
+    saved: Annotated[bool | None, "Whether that was within 14 days of seen_at. Null if the index withholds it."]
+    checked_at: Annotated[datetime, "When the index last answered about it."]
+
+
+@dataclass(frozen=True, slots=True)
+class BlankFailure:
+    """An observation that is a `blank_file`, which only its neighbours show."""
+
+    domain: str
+    at: datetime
+
+
 @dataclass(frozen=True)
 class Tables:
     generated_at: datetime
@@ -141,7 +218,12 @@ class Tables:
     former_outlets: list[Outlet]  # off the roster, and kept so that their permalinks go on working
     changes: list[Change]  # oldest first
     runs: list[Run]
-    versions: pa.Table  # by domain and time
+    versions: pa.Table  # this and the next three are by domain and time
+    months: pa.Table
+    spells: pa.Table
+    stories: pa.Table
+    blank_failures: pa.Table
+    clock_fault: str | None = None  # why the last attempt at a run recorded nothing
     missing: list[str] = field(default_factory=list)  # the store's damaged or lost files, which are left out
 
 
@@ -159,6 +241,10 @@ TABLES = {
     "observations": Table(Observation, stored=False),
     "changes": Table(Change),
     "runs": Table(Run, key=("run_id", "source")),
+    "months": Table(Month, key=("domain", "month"), in_columns=True),
+    "spells": Table(Spell, in_columns=True),
+    "stories": Table(Story, in_columns=True),
+    "blank_failures": Table(BlankFailure, exported=False, in_columns=True),
     "former_outlets": Table(Outlet, exported=False),
     "versions": Table(Version, exported=False, in_columns=True),
 }

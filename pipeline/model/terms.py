@@ -29,6 +29,7 @@ class Failure(StrEnum):
     BAD_REDIRECT = "bad_redirect"
     TOO_LARGE = "too_large"
     HTML_PAGE = "html_page"
+    BLANK_FILE = "blank_file"
     NOT_ROBOTS_TXT = "not_robots_txt"
     NOT_REPLAYED = "not_replayed"  # a witness cannot show this capture, or showed another in its place
     UNAVAILABLE = "unavailable"  # a witness had a fault, which may pass
@@ -59,6 +60,9 @@ class StartMethod(StrEnum):
 class ChangeKind(StrEnum):
     BEGAN = "blackout_began"
     LIFTED = "blackout_lifted"
+    CRAWLER_BLOCKED = "crawler_blocked"
+    CRAWLER_UNBLOCKED = "crawler_unblocked"
+    MOVED = "moved"
     STATUS_CHANGED = "status_changed"
     HIDDEN = "archive_hidden"
     RESTORED = "archive_restored"
@@ -67,9 +71,25 @@ class ChangeKind(StrEnum):
 class Topic(StrEnum):
     """What a question to the Archive is about."""
 
+    SNAPSHOT = "snapshot"
+    ANY_CAPTURE = "any_capture"  # the homepage's newest, of any status
+    CAPTURE_DAYS = "captures"
     BLACKOUT_START = "blackout"
     CRAWLER_START = "crawler"
-    CAPTURE_DAYS = "captures"
+    NEWEST_COPY = "newest_copy"
+    MONTHS = "months"
+    SAMPLE = "sample"
+
+
+class Outcome(StrEnum):
+    ANSWERED = "answered"
+    EMPTY = "empty"  # an empty listing, or a listed copy that would not replay
+    ERROR = "error"
+
+
+class KnownBy(StrEnum):
+    COPY = "copy"
+    NEIGHBOURS = "neighbours"
 
 
 class RosterSource(StrEnum):
@@ -97,6 +117,9 @@ class Stage(StrEnum):
     ROBOTS = "robots"
     SNAPSHOTS = "wayback"
     DATING = "history"
+    STAND_INS = "witnesses"
+    MONTHS = "months"
+    STORIES = "stories"
 
 
 class RunKind(StrEnum):

@@ -13,8 +13,8 @@ from pipeline.derive.sorted_rows import Bracket
 from pipeline.history.blackout_start import find_start
 from pipeline.model import clock
 from pipeline.model.errors import SourceError
-from pipeline.model.records import CaptureMonth, Search
-from pipeline.model.terms import ArchiveAccess, CopySource, Topic
+from pipeline.model.records import CaptureMonth, Question
+from pipeline.model.terms import ArchiveAccess, CopySource, Outcome, Topic
 from pipeline.run.witness import Copies, Witness
 
 
@@ -56,7 +56,7 @@ class StartSearch:
         waiting = any(between(capture.at, left.after, left.by) for capture in witness.postponed)
         return left, f"{source} could not show a copy inside the bracket" if waiting else None
 
-    def run(self, target: Topic, own: Bracket) -> Search:
+    def run(self, target: Topic, own: Bracket) -> Question:
         gap, error = (
             (own, _reason_to_retry(self._refusal)) if self._refusal else self._narrow(CopySource.WAYBACK, target, own)
         )
@@ -64,19 +64,21 @@ class StartSearch:
             narrower, second_error = self._narrow(CopySource.NEWS_HOMEPAGES, target, gap)
             # A second witness that dates it within a week makes up for the first.
             error = second_error or (None if narrower != gap and narrower.is_narrow else error)
-        return Search(self._copies.domain, clock.now(), target, own.by, error)
+        return Question(
+            self._copies.domain, clock.now(), target, own.by, Outcome.ERROR if error else Outcome.ANSWERED, error
+        )
 
 
-def ask_capture_days(archive: Archive, domain: str, since: date) -> list[CaptureMonth | Search]:
+def ask_capture_days(archive: Archive, domain: str, since: date) -> list[CaptureMonth | Question]:
     try:
         days = cdx.capture_days(archive, domain, since)
     except SourceError as error:
-        return [Search(domain, clock.now(), Topic.CAPTURE_DAYS, None, str(error))]
+        return [Question(domain, clock.now(), Topic.CAPTURE_DAYS, None, Outcome.ERROR, str(error))]
     masks: dict[date, int] = defaultdict(int)
     for day in days:
         masks[day.replace(day=1)] |= 1 << (day.day - 1)
     at = clock.now()
     return [
         *(CaptureMonth(domain, at, *month) for month in masks.items()),
-        Search(domain, at, Topic.CAPTURE_DAYS, None),
+        Question(domain, at, Topic.CAPTURE_DAYS, None, Outcome.ANSWERED),
     ]

@@ -10,7 +10,7 @@ from pipeline.derive.weeks import is_this_week, is_unfinished, latest_weekly
 from pipeline.model import clock
 from pipeline.model.columns import from_arrow
 from pipeline.model.errors import StoreError
-from pipeline.model.records import Observation, Run, Search, Snapshot
+from pipeline.model.records import Observation, Question, Run, Snapshot
 from pipeline.model.terms import CopySource, RunKind, Stage
 from pipeline.run.journal import Journal
 from pipeline.store import log, published
@@ -21,7 +21,7 @@ def _counts(journal: Journal) -> dict[str, tuple[int, int]]:
     """Attempts and failures of each stage. They are counted from the log, so a resumed run counts nothing twice."""
     probes = journal.table(Observation, pc.field("source") == CopySource.LIVE)
     snapshots = journal.table(Snapshot)
-    searches = {(row["domain"], row["target"]): row["error"] for row in journal.table(Search).to_pylist()}
+    searches = {(row["domain"], row["topic"]): row["error"] for row in journal.table(Question).to_pylist()}
     return {
         Stage.ROBOTS: (
             probes.num_rows,

@@ -12,7 +12,7 @@ from pipeline.archives.archive import LaneEnded
 from pipeline.derive.outlets import Backlog
 from pipeline.model import clock
 from pipeline.model.clock import FIRST_DAY
-from pipeline.model.records import Observation, Search
+from pipeline.model.records import Observation, Question
 from pipeline.model.tables import HIDING, Outlet
 from pipeline.model.terms import ArchiveAccess, CopySource, RunKind, RunStatus, Stage, Topic
 from pipeline.run.context import Context
@@ -36,13 +36,16 @@ def _logged_copies(store: Store, domains: Collection[str]) -> dict[str, list[Obs
 class Past:
     def __init__(self, run: Context, backlog: Backlog) -> None:
         self._run, self._backlog = run, backlog
-        self._logged = _logged_copies(run.store, backlog.starts)
-        counted = (pc.field("target") == Topic.CAPTURE_DAYS) & pc.field("error").is_null()
-        self._counted = set(run.journal.table(Search, counted)["domain"].to_pylist())
+        self._starts = {
+            d: gaps for d, by in backlog.datings.items() if (gaps := {t: x.gap for t, x in by.items() if not x.answer})
+        }
+        self._logged = _logged_copies(run.store, self._starts)
+        counted = (pc.field("topic") == Topic.CAPTURE_DAYS) & pc.field("error").is_null()
+        self._counted = set(run.journal.table(Question, counted)["domain"].to_pylist())
 
     def search(self, outlets: list[Outlet]) -> None:
         run = self._run
-        undated = [outlet for outlet in outlets if outlet.domain in self._backlog.starts]
+        undated = [outlet for outlet in outlets if outlet.domain in self._starts]
         uncounted = [outlet for outlet in outlets if self._wants_captures(outlet)]
         requests = len(undated) * _REQUESTS_A_SEARCH + len(uncounted)
         jobs = [partial(self._date, outlet) for outlet in undated] + [partial(self._count, o) for o in uncounted]
@@ -65,7 +68,7 @@ class Past:
         copies = Copies(run.store, run.journal, outlet.domain, self._logged.pop(outlet.domain, []))
         search = StartSearch(run.archive, copies, outlet.handle)
         with contextlib.suppress(LaneEnded):
-            for target, own in self._backlog.starts[outlet.domain].items():
+            for target, own in self._starts[outlet.domain].items():
                 run.journal.add([search.run(target, own)])
 
     def _count(self, outlet: Outlet) -> None:
@@ -83,7 +86,7 @@ class Past:
         elif run.archive.ended and had_work:
             status, problem = RunStatus.FAILED, run.archive.ended
         elif row.failed:
-            first = run.journal.table(Search, pc.field("error").is_valid())["error"][0].as_py()
+            first = run.journal.table(Question, pc.field("error").is_valid())["error"][0].as_py()
             status, problem = (
                 RunStatus.OK if row.succeeded else RunStatus.FAILED,
                 f"{row.failed:,} did not finish, such as: {first}",

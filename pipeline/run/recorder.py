@@ -61,5 +61,6 @@ class Recorder:
             content_encoding=headers.get("content-encoding"),
             date=headers.get("date"),
             server=headers.get("server"),
+            redirects=reply.redirects,
             page_bytes=page_bytes,
         )

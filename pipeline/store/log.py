@@ -3,8 +3,10 @@
 import contextlib
 import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -12,9 +14,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.model import clock
 from pipeline.model.columns import Row, columns, from_arrow, schema, to_arrow, with_defaults
 from pipeline.model.errors import StoreError
-from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
+from pipeline.model.records import CaptureMonth, Observation, Question, RosterEntry, Run, Snapshot, StoryCheck
 from pipeline.model.terms import Stage
 from pipeline.store.folder import Store, parquet_bytes, read_parquet
 
@@ -24,10 +27,11 @@ FOLDERS: dict[type, str] = {
     Observation: "observations",
     Snapshot: "snapshots",
     CaptureMonth: "captures",
-    Search: "searches",
+    StoryCheck: "stories",
+    Question: "questions",
     Run: "runs",
 }
-STAGES: dict[str, type] = {Stage.ROBOTS: Observation, Stage.SNAPSHOTS: Snapshot, Stage.DATING: Search}
+STAGES: dict[str, type] = {Stage.ROBOTS: Observation, Stage.SNAPSHOTS: Snapshot}
 _RECORDED = {Observation: "recorded_at", Run: "started_at"}
 _FILES_AT_ONCE = 20
 
@@ -93,10 +97,13 @@ class Reader:
 
     def __init__(self, store: Store, until: datetime | None = None) -> None:
         self._store, self._until = store, until
+        self._horizon = clock.now() + clock.CLOCK_SLACK
         self.damaged: list[Path] = []
 
-    def by_run(self, kind: type, names: list[str] | None = None, text: list[str] | None = None) -> Iterator[pa.Table]:
-        for path in log_files(self._store, kind):
+    def by_run(
+        self, kind: type, names: list[str] | None = None, text: list[str] | None = None, but: Collection[str] = ()
+    ) -> Iterator[pa.Table]:
+        for path in (path for path in log_files(self._store, kind) if path.stem not in but):
             try:
                 table = read_file(path, kind, names, text)
             except StoreError:
@@ -112,17 +119,23 @@ class Reader:
         tables = [table if where is None else table.filter(where) for table in self.by_run(kind)]
         return from_arrow(kind, pa.concat_tables(tables)) if tables else []
 
+    @cached_property
     def runs(self) -> list[Run]:
         """Each row in its last state."""
         states: dict[tuple[str, str], list[Run]] = {}
         for run in self.records(Run):
             states.setdefault((run.run_id, run.source), []).append(run)
-        return [_as_it_stood(row, self._until) for row in states.values()]
+        rows = [_as_it_stood(row, self._until) for row in states.values()]
+        return [replace(row, misdated=True) if row.started_at > self._horizon else row for row in rows]
 
     def frame(self, kind: type, names: list[str]) -> pd.DataFrame:
-        """Years of rows in little memory: text comes as categories, merged a few files at a time."""
+        """Years of rows in little memory: text comes as categories, merged a few files at a time.
+
+        A misdated run is left out, since it would hide every later answer.
+        """
+        misdated = {run.run_id for run in self.runs if run.misdated}
         text = [column.name for column in columns(kind) if column.kind is str and column.name in names]
-        tables = self.by_run(kind, list(dict.fromkeys([*names, _RECORDED.get(kind, "at")])), text)
+        tables = self.by_run(kind, list(dict.fromkeys([*names, _RECORDED.get(kind, "at")])), text, misdated)
         chunks = []
         while some := list(islice(tables, _FILES_AT_ONCE)):
             chunks.append(pa.concat_tables(some).select(names).unify_dictionaries().combine_chunks())
@@ -141,4 +154,4 @@ def _as_it_stood(states: list[Run], until: datetime | None) -> Run:
 
 
 def read_runs(store: Store) -> list[Run]:
-    return Reader(store).runs()
+    return Reader(store).runs

@@ -1,4 +1,4 @@
-"""How far the present run has come, for pages that may be in another process."""
+"""How far the present run has come, and why the last could not start, for pages that may be in another process."""
 
 import contextlib
 import json
@@ -30,3 +30,18 @@ def read_progress(store: Store) -> Progress | None:
         return Progress(**json.loads(path.read_bytes())) if alive else None
     except (OSError, ValueError, TypeError):
         return None
+
+
+def write_clock_fault(store: Store, fault: str | None) -> None:
+    """Outside the log, as nothing can be dated while the clock is wrong."""
+    path = store.path / "clock-fault.txt"
+    if fault:
+        store.write(path, fault.encode())
+    else:
+        path.unlink(missing_ok=True)
+
+
+def read_clock_fault(store: Store) -> str | None:
+    with contextlib.suppress(OSError):
+        return (store.path / "clock-fault.txt").read_text("utf-8", "replace")
+    return None

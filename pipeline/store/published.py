@@ -46,7 +46,11 @@ def write_tables(store: Store, tables: Tables) -> None:
     older = _generations(store)
     # From the clock, so that a server does not take a set for one it has read, even if all were removed in between.
     number = max(time.time_ns() // 1_000_000, int(older[-1].name) + 1 if older else 0)
-    stamp = {"generated_at": tables.generated_at.isoformat(), "missing": json.dumps(tables.missing)}
+    stamp = {
+        "generated_at": tables.generated_at.isoformat(),
+        "missing": json.dumps(tables.missing),
+        "clock_fault": tables.clock_fault or "",
+    }
     with store.replacing(store.path / "tables" / f"{number:014}") as scratch:
         scratch.mkdir()
         for name, kind in KINDS.items():
@@ -96,6 +100,7 @@ def read_tables(store: Store) -> tuple[Path, Tables]:
         stamp = read["runs"].schema.metadata
         return folder, Tables(
             generated_at=datetime.fromisoformat(stamp[b"generated_at"].decode()),
+            clock_fault=stamp[b"clock_fault"].decode() or None,
             missing=json.loads(stamp[b"missing"]),
             **{name: rows if TABLES[name].in_columns else from_arrow(KINDS[name], rows) for name, rows in read.items()},
         )

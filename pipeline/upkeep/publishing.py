@@ -2,35 +2,37 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.derive import archive, files
+from pipeline.derive import archive, copies, questions, stories
 from pipeline.derive.observations import concluded
 from pipeline.derive.outlets import Backlog, Log, derive
 from pipeline.model import clock
 from pipeline.model.columns import public_columns
 from pipeline.model.errors import Incomplete, StoreError
-from pipeline.model.records import CaptureMonth, Observation, RosterEntry, Run, Search, Snapshot
+from pipeline.model.records import CaptureMonth, Observation, Question, RosterEntry, Run, Snapshot, StoryCheck
 from pipeline.model.tables import Tables
 from pipeline.roster import places
 from pipeline.store import log, published
 from pipeline.store.bodies import body_path
 from pipeline.store.folder import FORMAT, Store
 from pipeline.store.migrations import migrate
+from pipeline.store.progress import read_clock_fault
 from pipeline.store.verdicts import verdicts_for
 
 
 def _read_log(reader: log.Reader) -> Log:
     # In the reverse of the order of saving, so that no mark of finished work is read without that work.
     return Log(
-        runs=reader.runs(),
-        searches=reader.frame(Search, archive.SEARCH_COLUMNS),
+        runs=reader.runs,
+        questions=reader.frame(Question, questions.COLUMNS),
+        stories=reader.frame(StoryCheck, stories.COLUMNS),
         captures=reader.frame(CaptureMonth, archive.CAPTURE_COLUMNS),
         snapshots=reader.frame(Snapshot, archive.SNAPSHOT_COLUMNS),
-        observations=reader.frame(Observation, files.COLUMNS),
+        observations=reader.frame(Observation, copies.COLUMNS),
         roster=reader.records(RosterEntry),
         places=places.load(),
     )
@@ -44,10 +46,12 @@ def derive_from(store: Store, until: datetime | None = None, remember: bool = Fa
     seen = _read_log(reader)
     hashes = set(seen.observations["sha256"].cat.categories)
     verdicts = verdicts_for(store, hashes, remember)
-    tables, backlog = derive(seen, verdicts, clock.now())
+    now = clock.now()
+    tables, backlog = derive(seen, verdicts, now, min(now, until - timedelta(days=1)) if until else now)
     lost_bodies = [body_path(store, sha256) for sha256 in sorted(hashes.difference(verdicts["sha256"].to_pylist()))]
     lost = [*reader.damaged, *log.missing_files(store, seen.runs), *lost_bodies]
-    return replace(tables, missing=[path.relative_to(store.path).as_posix() for path in lost]), backlog
+    missing = [path.relative_to(store.path).as_posix() for path in lost]
+    return replace(tables, missing=missing, clock_fault=read_clock_fault(store)), backlog
 
 
 def observation_rows(store: Store, tables: Tables, until: datetime | None = None) -> Iterator[pa.Table]:
@@ -60,7 +64,7 @@ def observation_rows(store: Store, tables: Tables, until: datetime | None = None
         hashes = logged["sha256"].drop_null().unique()
         if not pc.all(pc.is_in(hashes, verdicts["sha256"]), min_count=0).as_py():  # read since the last publishing
             verdicts = verdicts_for(store, hashes.to_pylist(), remember=False).select(verdicts.column_names)
-        yield concluded(logged, verdicts)
+        yield concluded(logged, verdicts, tables.blank_failures)
     gone = [path for path in log.missing_files(store, tables.runs) if path.parent.name == log.FOLDERS[Observation]]
     if lost := [*reader.damaged, *gone]:
         raise Incomplete([path.relative_to(store.path).as_posix() for path in lost])

@@ -30,6 +30,11 @@ def _status_changed(change: Change) -> str:
 KINDS = {
     ChangeKind.BEGAN: Kind("Blackout began", "blackout_began", _began),
     ChangeKind.LIFTED: Kind("Blackout lifted", "blackout_lifted", lambda _: "lifted its blackout"),
+    ChangeKind.CRAWLER_BLOCKED: Kind(
+        "Crawler shut out", "status_changed", lambda _: "added archive.org_bot to its blackout"
+    ),
+    ChangeKind.CRAWLER_UNBLOCKED: Kind("Crawler let in", "status_changed", lambda _: "let archive.org_bot back in"),
+    ChangeKind.MOVED: Kind("Moved", "status_changed", lambda change: f"now leads to {change.moved_to or 'itself'}"),
     ChangeKind.STATUS_CHANGED: Kind("Status changed", "status_changed", _status_changed),
     ChangeKind.HIDDEN: Kind("Old captures hidden", "archive_hidden", lambda _: "had its captures hidden by Wayback"),
     ChangeKind.RESTORED: Kind("Old captures restored", "archive_restored", lambda _: "had its captures shown again"),

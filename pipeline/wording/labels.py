@@ -48,6 +48,7 @@ FAILURES = {
     Failure.BAD_REDIRECT: "it redirects in a way that we do not follow",
     Failure.TOO_LARGE: "the file is larger than 2 MiB",
     Failure.HTML_PAGE: "it is a web page and not a robots.txt",
+    Failure.BLANK_FILE: "the file has turned blank, which we believe only once it has lasted six days",
     Failure.NOT_ROBOTS_TXT: "it is text with no robots.txt directive in it",
 }
 ACCESS = {
@@ -62,7 +63,10 @@ STAGES = {
     Stage.ROSTER: "Reading the roster’s sources.",
     Stage.ROBOTS: "Checking each outlet’s robots.txt.",
     Stage.SNAPSHOTS: "Asking Wayback for last snapshots.",
-    Stage.DATING: "Searching the past (hours, the first time).",
+    Stage.DATING: "Dating the blackouts (hours, the first time).",
+    Stage.STAND_INS: "Asking witnesses about the outlets that turn us away.",
+    Stage.MONTHS: "Filling in past months.",
+    Stage.STORIES: "Sampling stories.",
 }
 
 

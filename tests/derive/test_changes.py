@@ -26,6 +26,8 @@ def kinds(logged):
         (GENERAL, STORIES, ("blackout_began", "partial", "partial")),
         (BLOCKED, GENERAL, ("blackout_lifted", "blocked", "partial")),
         (STORIES, GENERAL, ("blackout_lifted", "partial", "partial")),
+        (OLD_NAME_ONLY, BLOCKED, ("crawler_blocked", "blocked", "blocked")),
+        (BLOCKED, OLD_NAME_ONLY, ("crawler_unblocked", "blocked", "blocked")),
         (OPEN, GENERAL, ("status_changed", "open", "partial")),
         (STORIES, BLOCKED, ("status_changed", "partial", "blocked")),
     ],
@@ -47,9 +49,8 @@ def test_a_change_compares_the_last_two_files_that_were_read(logged):
         (FAILED, BLOCKED),
         (BLOCKED, FAILED, FAILED, FAILED, FAILED, BLOCKED),
         (BLOCKED, BLOCKED + b"# edited\n"),
-        (OLD_NAME_ONLY, BLOCKED),
     ],
-    ids=["first sighting", "first file", "failed fetches", "an edit", "a second agent"],
+    ids=["first sighting", "first file", "failed fetches", "an edit"],
 )
 def test_what_is_no_change(logged, bodies):
     assert kinds(logged.probes(*bodies)) == []
