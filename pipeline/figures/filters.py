@@ -11,7 +11,7 @@ from pipeline.model import counties, states
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS
 from pipeline.model.errors import InputError
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import Medium, Scope, Status
+from pipeline.model.terms import CopySource, Medium, Scope, Status
 from pipeline.roster import owners
 
 UNKNOWN = "unknown"
@@ -65,6 +65,16 @@ def _some_of(valid: Labels) -> str:
 def _agents_shut_out(outlet: Outlet) -> list[str]:
     others = [] if outlet.blackout is None else outlet.nieman_agents
     return [*outlet.blackout_agents, *(agent for agent in others if agent not in ARCHIVE_AGENTS)]
+
+
+def _stories_saved(outlet: Outlet) -> list[str | None]:
+    if outlet.stories_checked is None:
+        return ["no_sample"]
+    if not outlet.stories_checked:  # the index withheld them all, which is not "none saved"
+        return [None]
+    if outlet.stories_saved == outlet.stories_checked:
+        return ["all_saved"]
+    return ["some_saved" if outlet.stories_saved else "none_saved"]
 
 
 SEARCH = Filter(
@@ -151,6 +161,30 @@ _TABLE = (
         values_of=lambda outlet: [outlet.medium],
         labels={medium.value: medium.capitalize() for medium in Medium} | {Medium.TV: "TV"},
         respell={"newspapers": Medium.NEWSPAPER.value, "television": Medium.TV.value}.get,
+    ),
+    Filter(
+        key="stories",
+        title="Stories",
+        help="How much of the newest sample the Wayback Machine saved. Unknown if its index withholds the sample.",
+        words="{}",
+        values_of=_stories_saved,
+        labels={
+            "all_saved": "All sampled stories saved",
+            "some_saved": "Only some sampled stories saved",
+            "none_saved": "No sampled story saved",
+            "no_sample": "No sample of stories",
+        },
+        covers_former=False,
+    ),
+    Filter(
+        key="evidence",
+        title="Evidence",
+        help="Whose copy of robots.txt the verdict rests on. Unknown if no file has been read.",
+        words="evidence: {}",
+        values_of=lambda outlet: [outlet.evidence_source],
+        labels={source.value: source.replace("_", " ").title() for source in CopySource}
+        | {CopySource.LIVE: "Our own check"},
+        covers_former=False,
     ),
     SEARCH,
 )

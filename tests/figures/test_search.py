@@ -162,3 +162,20 @@ def test_filters_narrow_each_other_and_keep_the_order_of_the_search(search):
     assert search.outlets[filters.positions(search)[0]].domain == "detroitnews.com"
     assert filters.replace("q").replace("medium") == filters.only(["county"])
     assert not filters.only(FILTERS.keys() - filters.by_key.keys())
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "facts"),
+    [
+        ("stories", "all_saved", {"stories_checked": 3, "stories_saved": 3}),
+        ("stories", "some_saved", {"stories_checked": 5, "stories_saved": 1}),
+        ("stories", "none_saved", {"stories_checked": 5, "stories_saved": 0}),
+        ("stories", "unknown", {"stories_checked": 0, "stories_saved": 0}),
+        ("stories", "no_sample", {}),
+        ("evidence", "news_homepages", {"evidence_source": "news_homepages"}),
+        ("evidence", "unknown", {}),
+    ],
+)
+def test_an_outlet_passes_by_exactly_one_value(search, key, value, facts):
+    one = OutletSearch([replace(search.outlets[0], **facts)])
+    assert [choice for choice in FILTERS[key].choices([]) if Filters().replace(key, choice).positions(one)] == [value]
