@@ -140,3 +140,9 @@ class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
     XLSX = "xlsx"
+
+
+class HealthStatus(StrEnum):
+    OK = "ok"
+    DEGRADED = "degraded"  # something is out of date
+    DAMAGED = "damaged"  # some of the store cannot be read

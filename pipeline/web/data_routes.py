@@ -1,7 +1,6 @@
 """The routes that give data: the tables, the stored files, and the server's health."""
 
 from dataclasses import asdict
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -11,7 +10,7 @@ from pipeline.figures.filters import Filters
 from pipeline.model import clock
 from pipeline.model.errors import Incomplete, PulseError, StoreError
 from pipeline.model.tables import EXPORTED, TABLES
-from pipeline.model.terms import Format
+from pipeline.model.terms import Format, HealthStatus
 from pipeline.web import exports, routing, server
 from pipeline.web.datapackage import datapackage
 from pipeline.web.downloads import FILES, Download
@@ -22,20 +21,22 @@ _PARTIAL = "partial"  # asks for the observations even though some are missing
 
 
 def healthz(_request: Request) -> Response:
-    """200 for as long as the server answers. A monitor reads `stale`."""
+    """200 for as long as the server answers. A monitor reads `status` and `stale`."""
     try:
         health = server.current().health()
     except StoreError as error:
-        state: dict[str, Any] = {"status": error.public, "last_good_run": None, "next_run": None, "stale": True}
-    else:
-        state = {
-            "status": "damaged" if health.damaged else "ok",
+        health = server.Health(status=HealthStatus.DAMAGED, problems=[f"{error.public.capitalize()}."])
+    response = json_reply(
+        {
+            "status": health.status,
             "last_good_run": health.last_good_run and clock.iso(health.last_good_run),
             "next_run": health.next_run and clock.iso(health.next_run),
             "stale": health.stale,
             "running": health.progress and asdict(health.progress),
+            "fictional": server.current().store.fictional,
+            "problems": health.problems,
         }
-    response = json_reply({"running": None} | state | {"fictional": server.current().store.fictional})
+    )
     response.headers.update(routing.OPEN_TO_ALL | {"Cache-Control": "no-store"})
     return response
 

@@ -15,6 +15,7 @@ from pipeline.model import clock
 from pipeline.model.errors import PulseError, StoreError
 from pipeline.model.progress import Progress
 from pipeline.model.settings import Settings, load_settings
+from pipeline.model.terms import HealthStatus
 from pipeline.run.scheduler import Scheduler
 from pipeline.store import published
 from pipeline.store.folder import Store
@@ -23,17 +24,19 @@ from pipeline.store.progress import read_progress
 from pipeline.upkeep import roster_edits
 from pipeline.upkeep.publishing import publish, release_memory
 from pipeline.web.view import View
+from pipeline.wording import labels
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Health:
-    last_good_run: datetime | None
-    next_run: datetime | None  # None with the scheduler off
-    stale: bool  # also before the first good run
-    damaged: bool
-    progress: Progress | None
+    status: HealthStatus
+    problems: list[str]
+    last_good_run: datetime | None = None
+    next_run: datetime | None = None  # None with the scheduler off
+    stale: bool = True  # also before the first good run
+    progress: Progress | None = None
 
 
 class Server:
@@ -69,8 +72,19 @@ class Server:
             week = clock.week_start(now)
             retry = self.scheduler.retry_at if view.remember(("due", week), lambda: is_due(runs, now)) else None
             next_run = min(filter(None, (week + clock.WEEK, retry)))
-        stale = view.last_good_run is None or view.is_stale
-        return Health(view.last_good_run, next_run, stale, view.is_damaged, read_progress(self.store))
+        status, found = HealthStatus.OK, view.problems
+        if view.is_damaged:
+            status, found = HealthStatus.DAMAGED, [labels.DAMAGED, *found]
+        elif found:
+            status = HealthStatus.DEGRADED
+        return Health(
+            status=status,
+            problems=found,
+            last_good_run=view.last_good_run,
+            next_run=next_run,
+            stale=view.last_good_run is None or view.is_stale,
+            progress=read_progress(self.store),
+        )
 
     def prepare(self) -> None:
         """Publishes anew, since the rules may have changed, or a killed run may have saved more than it published."""

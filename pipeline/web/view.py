@@ -9,6 +9,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.derive import health
 from pipeline.derive.weeks import STALE_AFTER, last_good_run
 from pipeline.figures.indexed import IndexedTables
 from pipeline.model import clock
@@ -74,6 +75,11 @@ class View(IndexedTables):
         """Also if a survey has found so since the last publishing."""
         suspected = self._surveyed and self._surveyed[1].missing
         return bool(self.tables.missing or (suspected and self.survey_observations().missing))
+
+    @cached_property
+    def problems(self) -> list[str]:
+        """What is out of date and why. An error of the store's is in them, less the server's own path."""
+        return [problem.replace(str(self._store.path), "(the store)") for problem in health.problems(self.tables)]
 
     @cached_property
     def last_good_run(self) -> datetime | None:
