@@ -12,8 +12,8 @@ from pipeline.charts.rows import frame_of
 from pipeline.model import clock
 from pipeline.model.tables import Change
 from pipeline.model.terms import ChangeKind
-from pipeline.web.evidence import diff_of
-from pipeline.web.feed import change_link
+from pipeline.web.diffs import diff_of
+from pipeline.web.links import Links
 from pipeline.wording import formats, labels
 from pipeline.wording.changes import KINDS
 
@@ -51,7 +51,7 @@ def show_week(changes: list[Change]) -> None:
         st.session_state["change"] = changes[clicked]
     change = st.session_state["change"] if st.session_state.get("change") in changes else changes[0]
     diff = diff_of(view, change.before_sha256, change.after_sha256)
-    frame.show_part("change", view.name(change.domain), change, diff, change_link(change, frame.ROOT.rstrip("/")))
+    frame.show_part("change", view.name(change.domain), change, diff, Links(frame.ROOT).change(change))
 
 
 view = frame.view()

@@ -4,25 +4,10 @@ import streamlit as st
 
 from pages.components import frame
 from pipeline.model.errors import InputError, PulseError
-from pipeline.robots.access import Access, access
-from pipeline.robots.verdict import judge
-from pipeline.web import html
-from pipeline.web.lines import marked_file, marked_lines
-from pipeline.web.page_check import calendar_url, check_page, reason, typed_page
-from pipeline.wording import labels, sentences
+from pipeline.web import check_html
+from pipeline.web.links import Links
 
 TRACKED, OWN = "A story on a tracked outlet", "A robots.txt of my own"
-
-
-def show_answer(found: Access, body: bytes, since: str | None = None) -> None:
-    lines = None
-    if found.line and found.agent_line:
-        lines = marked_lines(body, {found.agent_line: "agent", found.line: "allow" if found.allowed else "rule"})
-    frame.show_part("answer", found, reason(found), lines, since)
-
-
-def show_calendar(url: str) -> None:
-    frame.show_part("paragraph", "To see what was saved of this page, open", calendar_url(url), "its Wayback calendar.")
 
 
 def check_tracked() -> None:
@@ -31,17 +16,7 @@ def check_tracked() -> None:
         st.form_submit_button("Check", type="primary")
     if not typed.strip():
         return
-    view = frame.view()
-    page = check_page(view, typed)
-    link = f"{frame.ROOT}outlet/{page.outlet.domain}"
-    frame.show(
-        html.part("lead", f"{page.outlet.name}: {page.path}", None),
-        html.part("paragraph", sentences.file_used(page.outlet), link, "See its evidence."),
-    )
-    body = view.body(page.outlet.robots_sha256) or b""
-    for answer in page.answers:
-        show_answer(answer.access, body, answer.since)
-    show_calendar(page.url)
+    frame.show(check_html.tracked(frame.view(), typed, Links(frame.ROOT)))
 
 
 def check_own() -> None:
@@ -56,18 +31,7 @@ def check_own() -> None:
         if submitted:
             raise InputError("paste or upload a robots.txt first")
         return
-    path, url = typed_page(typed)
-    body = upload.getvalue() if upload else pasted.encode(errors="replace")
-    verdict = judge(body)
-    if verdict.failure_reason:
-        hint = ". If it was saved as UTF-16 or “Unicode”, save it as UTF-8" if b"\0" in body[:100] else ""
-        raise InputError(labels.FAILURES[verdict.failure_reason] + hint)
-    frame.show_part("lead", f"Your file, for {path}", None)
-    for found in access(body, path):
-        show_answer(found, body)
-    if url:
-        show_calendar(url)
-    frame.show_part("whole_verdict", verdict, marked_file(body, verdict))
+    frame.show(check_html.own(upload.getvalue() if upload else pasted.encode(errors="replace"), typed))
 
 
 st.title("May the Archive fetch this page?", anchor=False)

@@ -7,6 +7,7 @@ from pipeline.model.addresses import domain_of
 from pipeline.model.text import printable
 from pipeline.web import server
 from pipeline.web.evidence import evidence
+from pipeline.web.links import Links
 
 
 def choose() -> None:
@@ -31,7 +32,7 @@ st.selectbox(
     width=520,
 )
 if outlet:
-    frame.show(evidence(view, outlet, server.current().settings, frame.base_url(), frame.ROOT))
+    frame.show(evidence(view, outlet, server.current().settings, Links(frame.ROOT, frame.base_url())))
 elif asked:
     frame.show_part("problem", f"{asked[:100]} is not a tracked outlet. Choose one above.")
 else:

@@ -20,7 +20,7 @@ from pipeline.wording import formats, headlines, labels
 _ROW_HEIGHT = 35
 _BEGAN = {StartMethod.BRACKETED: "By", StartMethod.LAST_SNAPSHOT: "Estimated", StartMethod.FIRST_SEEN: "On or before"}
 _STATUSES = {label: labels.COLOURS[status] for status, label in labels.STATUSES.items()} | dict.fromkeys(
-    labels.PARTIAL_KINDS, labels.COLOURS[Status.PARTIAL]
+    ("Partial: stories", "Partial: some paths", "Partial: Archive not named"), labels.COLOURS[Status.PARTIAL]
 )
 STATUS = st.column_config.MultiselectColumn(options=list(_STATUSES), color=list(_STATUSES.values()), width=185)
 # Fixed, as a table keeps the widths of the first rows it had, and a clipped qualifier makes a guess look like a fact.

@@ -21,6 +21,10 @@ _WINDOWS = (timedelta(days=365), timedelta(days=3 * 365))
 _ROBOTS_ADDRESS = re.compile(r"https?://[\w.:@-]+/robots\.txt", re.IGNORECASE | re.ASCII)
 
 
+def calendar_url(url: str) -> str:
+    return f"{REPLAY}/*/{url}"
+
+
 def _usable(rows: list[tuple[str, str, str, str]]) -> Iterator[Capture]:
     """Captures with status 200, and revisits unless they may repeat a redirect or an error."""
     not_files = {digest for _, _, status, digest in rows if status not in ("200", "-")} | {_EMPTY_BODY}

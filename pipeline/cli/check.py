@@ -13,14 +13,15 @@ def check(
     as_json: Json = False,
     wayback: Annotated[bool, typer.Option(help="Ask the Wayback index what it holds of the page.")] = True,
 ) -> None:
-    """Say whether each Archive agent may fetch a page, by which line and since when."""
-    from pipeline.cli.page_report import as_record, as_text, holdings
-    from pipeline.store.published import are_outdated, read_tables
-    from pipeline.upkeep.publishing import derive_from
-    from pipeline.web.page_check import check_page
-    from pipeline.web.view import View
+    """Say whether each Archive agent may fetch a page, by which line and since when.
 
-    settings, store = open_store(for_reading=True)
-    page = check_page(View(store, derive_from(store)[0] if are_outdated(store) else read_tables(store)[1]), url)
-    held = holdings(settings, page.url) if wayback and not store.fictional else None
-    say(json.dumps(as_record(page, held, store.fictional)) if as_json else as_text(page, held, store.fictional))
+    For a site that is not tracked, it reads the robots.txt once and stores nothing.
+    """
+    from pipeline.cli.page_answers import holdings, read_now, stored_or_now
+    from pipeline.cli.page_report import as_record, as_text
+    from pipeline.web.page_check import read_page
+
+    settings, store = open_store(for_reading=True, may_be_absent=True)
+    found = stored_or_now(settings, store, url) if store.exists else read_now(settings, read_page(url), [])
+    held = holdings(settings, found.page.url) if wayback and not store.fictional else None
+    say(json.dumps(as_record(found, held, store.fictional)) if as_json else as_text(found, held, store.fictional))

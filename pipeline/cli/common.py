@@ -34,14 +34,14 @@ def read_file(path: Path, limit: int) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def open_store(for_reading: bool = False) -> tuple["Settings", "Store"]:
+def open_store(for_reading: bool = False, may_be_absent: bool = False) -> tuple["Settings", "Store"]:
     from pipeline.model.settings import load_settings
     from pipeline.store.folder import Store
     from pipeline.upkeep.publishing import bring_up_to_date
 
     settings = load_settings()
     store = Store(settings.data_dir)
-    if for_reading and not store.exists:
+    if for_reading and not (store.exists or may_be_absent):
         raise StoreError(f"there is no store in {store.path}: run `ia-blackout-pulse refresh`, or set PULSE_DATA_DIR")
     try:
         bring_up_to_date(store)

@@ -1,38 +1,17 @@
 """What `check` prints."""
 
-import threading
+import hashlib
 from dataclasses import asdict
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from pipeline.archives import cdx
-from pipeline.archives.archive import Archive
+from pipeline.archives.wayback import calendar_url
+from pipeline.cli.page_answers import Holdings
 from pipeline.model import clock
-from pipeline.model.errors import SourceError
-from pipeline.model.settings import Settings
-from pipeline.model.terms import ArchiveAccess
-from pipeline.net.client import Client
-from pipeline.net.pace import Pace
-from pipeline.web.page_check import Answer, PageCheck, calendar_url, reason
-from pipeline.wording import formats, labels, sentences
-
-
-class Holdings(NamedTuple):
-    access: ArchiveAccess | None = None
-    first: datetime | None = None
-    last: datetime | None = None
-    error: str | None = None
-
-
-def holdings(settings: Settings, url: str) -> Holdings:
-    archive = Archive(Client(settings), Pace(settings.wayback_pace, threading.Event()))
-    try:
-        first, last = cdx.first_and_last(archive, url)
-    except cdx.Withheld as withheld:
-        return Holdings(withheld.access)
-    except SourceError as error:
-        return Holdings(error=str(error))
-    return Holdings(ArchiveAccess.VISIBLE if first else ArchiveAccess.NO_CAPTURES, first, last)
+from pipeline.model.addresses import domain_of
+from pipeline.model.terms import ArchiveAccess, CopySource
+from pipeline.web.page_check import Answer, PageCheck, summary
+from pipeline.wording import formats, labels
 
 
 def _iso(moment: datetime | None) -> str | None:
@@ -45,21 +24,25 @@ def _agent_record(answer: Answer) -> dict[str, Any]:
     return asdict(answer.access) | {"since_after": since["after"], "since_by": since["by"], "changes": turns}
 
 
-def as_record(page: PageCheck, held: Holdings | None, fictional: bool) -> dict[str, Any]:
-    held = held or Holdings()
+def as_record(found: PageCheck, held: Holdings | None, fictional: bool) -> dict[str, Any]:
+    held, page, outlet = held or Holdings(), found.page, found.outlet
     return {
         "url": page.url,
-        "domain": page.outlet.domain,
+        "domain": domain_of(page.host),
         "path": page.path,
-        "robots_sha256": page.outlet.robots_sha256,
-        "robots_fetched_at": _iso(page.outlet.robots_fetched_at),
-        "fail_streak": page.outlet.fail_streak,
-        "agents": [_agent_record(answer) for answer in page.answers],
+        "robots_sha256": hashlib.sha256(found.body).hexdigest(),
+        "robots_fetched_at": _iso(found.fetched_at),
+        "fail_streak": outlet.fail_streak if outlet else 0,
+        "agents": [_agent_record(answer) for answer in found.answers],
         "archive_access": held.access,
         "first_capture": _iso(held.first),
         "last_capture": _iso(held.last),
         "wayback_error": held.error,
         "calendar_url": calendar_url(page.url),
+        "tracked": outlet is not None,
+        "evidence_source": outlet.evidence_source if outlet else CopySource.LIVE,
+        "site_archive_access": outlet.archive_access if outlet else None,
+        "caveats": found.caveats,
     } | ({"notice": labels.FICTIONAL} if fictional else {})
 
 
@@ -75,10 +58,11 @@ def _held_text(held: Holdings | None) -> str:
     return labels.ACCESS[held.access]
 
 
-def as_text(page: PageCheck, held: Holdings | None, fictional: bool) -> str:
-    lines = ([labels.FICTIONAL] if fictional else []) + [page.url, sentences.file_used(page.outlet)]
-    for answer in page.answers:
-        found = answer.access
-        lines.append(f"{found.agent}: {'allowed' if found.allowed else 'disallowed'} ({reason(found)})")
-        lines += [f"  {text}" for text in (found.rule and found.rule[:300], answer.since) if text]
-    return "\n".join([*lines, _held_text(held), calendar_url(page.url)])
+def as_text(found: PageCheck, held: Holdings | None, fictional: bool) -> str:
+    lines = [labels.FICTIONAL] if fictional else []
+    lines += [found.page.url, summary(found.answers), found.source, *found.caveats]
+    for answer in found.answers:
+        rule = answer.access
+        lines.append(f"{rule.agent}: {'allowed' if rule.allowed else 'disallowed'} ({answer.reason})")
+        lines += [f"  {text}" for text in (rule.rule and rule.rule[:300], answer.since) if text]
+    return "\n".join([*lines, _held_text(held), calendar_url(found.page.url)])

@@ -1,15 +1,18 @@
-"""The changes as an Atom feed."""
+"""The changes as Atom feeds: of every outlet, of those that filters choose, or of one."""
 
 import uuid
+from collections.abc import Iterable
+from itertools import islice
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from pipeline.figures.filters import Filters
 from pipeline.model import clock
-from pipeline.model.tables import Change
+from pipeline.model.tables import Change, Outlet
 from pipeline.model.text import printable
 from pipeline.web import html
-from pipeline.web.evidence import anchor, diff_of
+from pipeline.web.diffs import diff_of
 from pipeline.web.exports import LICENSE
-from pipeline.web.lines import Shown
+from pipeline.web.links import Links
 from pipeline.web.view import View
 from pipeline.wording import labels
 from pipeline.wording.changes import KINDS, what_changed
@@ -19,7 +22,7 @@ MOST_ENTRIES = 500  # more than the largest chain has outlets, so that one decis
 
 def _id(*facts: str) -> str:
     """From the facts alone, so that neither a new address nor a rebuilt store makes old entries look new."""
-    return uuid.uuid5(uuid.NAMESPACE_URL, " ".join(("ia-blackout-pulse", *facts))).urn
+    return uuid.uuid5(uuid.NAMESPACE_URL, printable(" ".join(("ia-blackout-pulse", *facts)))).urn
 
 
 def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
@@ -28,32 +31,56 @@ def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Elemen
     return child
 
 
-def change_link(change: Change, base: str) -> str:
-    return f"{base}/outlet/{change.domain}#{anchor(change)}"
-
-
-def _add_entry(feed: Element, view: View, change: Change, base: str) -> None:
-    entry, name, link = SubElement(feed, "entry"), view.name(change.domain), change_link(change, base)
+def _add_entry(feed: Element, view: View, change: Change, links: Links) -> None:
+    entry, name, kind = SubElement(feed, "entry"), view.name(change.domain), KINDS[change.kind]
     diff = diff_of(view, change.before_sha256, change.after_sha256)
-    _add(entry, "id", _id(change.domain, KINDS[change.kind].id_name, change.at.isoformat()))
+    _add(entry, "id", _id(change.domain, kind.id_name, change.at.isoformat()))
     _add(entry, "title", f"{'Fictional: ' if view.fictional else ''}{name} {what_changed(change)}", type="text")
     _add(entry, "updated", clock.iso(change.at))
-    _add(entry, "link", href=link)
-    _add(entry, "category", term=change.kind, label=KINDS[change.kind].label)
-    _add(entry, "content", html.part("change", name, change, diff and Shown(diff.excerpt, None, 0), link), type="html")
+    _add(entry, "link", href=links.change(change))
+    _add(entry, "category", term=change.kind, label=kind.label)
+    _add(entry, "content", html.part("change", name, change, diff, links.change(change), False), type="html")
 
 
-def atom(view: View, base: str) -> bytes:
-    changes = view.tables.changes[::-1][:MOST_ENTRIES]
+def _atom(
+    view: View, changes: Iterable[Change], links: Links, *, key: list[str], title: str, address: str, page: str
+) -> bytes:
+    """`changes` come newest first. `key` tells this feed from every other."""
+    newest = list(islice(changes, MOST_ENTRIES))
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _add(feed, "id", _id("changes", "fictional" if view.fictional else "real"))
-    _add(feed, "title", "IA Blackout Pulse: changes")
+    _add(feed, "id", _id("changes", "fictional" if view.fictional else "real", *key))
+    _add(feed, "title", f"IA Blackout Pulse: {title}")
     _add(feed, "subtitle", labels.FICTIONAL if view.fictional else "What US news outlets ask of the Internet Archive.")
-    _add(feed, "updated", clock.iso(changes[0].at if changes else view.tables.generated_at))
+    _add(feed, "updated", clock.iso(newest[0].at if newest else view.tables.generated_at))
     _add(feed, "rights", LICENSE)
-    _add(feed, "link", href=f"{base}/feed.xml", rel="self")
-    _add(feed, "link", href=f"{base}/changes")
+    _add(feed, "link", href=address, rel="self")
+    _add(feed, "link", href=page)
     _add(SubElement(feed, "author"), "name", "ia-blackout-pulse")
-    for change in changes:
-        _add_entry(feed, view, change, base)
+    for change in newest:
+        _add_entry(feed, view, change, links)
     return bytes(tostring(feed, encoding="utf-8", xml_declaration=True))
+
+
+def filtered_feed(view: View, filters: Filters, links: Links) -> bytes:
+    chosen = view.domains(filters) if filters else None
+    return _atom(
+        view,
+        (change for change in reversed(view.tables.changes) if chosen is None or change.domain in chosen),
+        links,
+        key=sorted(f"{key}={value}" for key, value in filters.pairs),
+        title=f"changes ({filters.words(view.choices)})" if filters else "changes",
+        address=f"{links.feed(filters)}",
+        page=f"{links.page('changes')}{filters.query}",
+    )
+
+
+def outlet_feed(view: View, outlet: Outlet, links: Links) -> bytes:
+    return _atom(
+        view,
+        reversed(view.changes(outlet.domain)),
+        links,
+        key=["outlet", outlet.domain],
+        title=f"changes at {outlet.name}",
+        address=f"{links.outlet_feed(outlet.domain)}",
+        page=links.outlet(outlet.domain),
+    )

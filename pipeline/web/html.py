@@ -7,12 +7,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from pipeline.archives.wayback import calendar_url
 from pipeline.model import clock
 from pipeline.model.text import printable
-from pipeline.web.lines import MOST_LINES
-from pipeline.wording import changes, formats, labels, sentences
+from pipeline.web.lines import MOST_LINES, marked_numbers
+from pipeline.web.links import anchor
+from pipeline.wording import changes, formats, history, labels, sentences
 
 _FOLDER = Path(__file__).parent / "templates"
+_MACROS = ("parts.html", "dashboard.html", "check.html")
 
 
 def _safe(value: Any) -> Any:
@@ -28,7 +31,26 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(kinds=changes, formats=formats, labels=labels, sentences=sentences, most_lines=MOST_LINES)
+
+
+@cache
+def stylesheet() -> Markup:
+    colours = "".join(f".pulse .is-{status}{{--status:{colour}}}" for status, colour in labels.COLOURS.items())
+    return Markup((_FOLDER / "pulse.css").read_text("utf-8") + colours)
+
+
+_templates.globals.update(
+    anchor=anchor,
+    calendar_url=calendar_url,
+    formats=formats,
+    history=history,
+    labels=labels,
+    marked_numbers=marked_numbers,
+    most_lines=MOST_LINES,
+    sentences=sentences,
+    stylesheet=stylesheet,
+    what_changed=changes.what_changed,
+)
 _templates.filters.update(day=formats.day, minute=formats.minute, iso=clock.iso)
 
 
@@ -37,11 +59,6 @@ def render(template: str, **values: Any) -> Markup:
 
 
 def part(name: str, *values: Any) -> Markup:
-    """One of the macros in parts.html."""
-    return Markup(getattr(_templates.get_template("parts.html").module, name)(*values))
-
-
-@cache
-def stylesheet() -> Markup:
-    colours = "".join(f".pulse .is-{status}{{--status:{colour}}}" for status, colour in labels.COLOURS.items())
-    return Markup((_FOLDER / "pulse.css").read_text("utf-8") + colours)
+    """One of the macros in `_MACROS`."""
+    modules = (_templates.get_template(file).module for file in _MACROS)
+    return Markup(next(getattr(module, name) for module in modules if hasattr(module, name))(*values))

@@ -7,8 +7,9 @@ from pipeline.model.terms import RunKind, RunStatus, Stage
 from pipeline.roster.sources import SOURCES
 from pipeline.web.view import View
 from pipeline.wording import formats, headlines, labels
+from pipeline.wording.command import command
 
-_DEMO = "To see every page filled now, run `ia-blackout-pulse demo`."
+_DEMO = f"To see every page filled now, run `{command('demo')}`."
 
 
 def _latest_check(view: View) -> Run | None:
@@ -22,33 +23,42 @@ def is_incomplete(view: View) -> bool:
 
 
 def _under_way(view: View, progress: Progress) -> str:
-    if progress.stage in (Stage.SNAPSHOTS, Stage.DATING):
-        return "This week’s verdicts are in. Snapshots and dates are still being gathered, and may change."
     if is_incomplete(view):
         return f"**The first run is under way, so counts are incomplete.** Pages fill as it goes. {_DEMO}"
-    return "This week’s run is under way. Outlets that it has not reached show their last verdict."
+    check = _latest_check(view)
+    if progress.stage in (Stage.ROSTER, Stage.ROBOTS) or not (check and check.status == RunStatus.OK):
+        return "This week’s run is under way. Outlets that it has not reached show their last verdict."
+    return "This week’s verdicts are in. Dates, past months and stories are still being gathered, and may change."
 
 
 def _at_rest(view: View, scheduled: bool) -> str | None:
-    check = _latest_check(view)
-    then = "It is tried again within the hour." if scheduled else "`ia-blackout-pulse refresh` goes on with it."
+    """Why a run failed is among the view's warnings. This says what that leaves, and what happens next."""
+    check, refresh = _latest_check(view), f"`{command('refresh')}`"
     if check is None:
-        start = "The first run is about to start." if scheduled else "Start one with `ia-blackout-pulse refresh`."
+        start = "The first run is about to start." if scheduled else f"Start one with {refresh}."
         return f"**No weekly run has been made yet, so this is only the roster.** {start} {_DEMO}"
-    if check.status == RunStatus.OK:
-        return None
-    why = {RunStatus.OFFLINE: "found no network", RunStatus.FAILED: "failed"}.get(check.status, "was interrupted")
-    effect = f"Counts are incomplete. {_DEMO}" if is_incomplete(view) else "Outlets it did not reach stay as they were."
-    return f"**The run of {formats.day(check.started_at)} {why}.** {then} {effect}"
+    if is_incomplete(view):
+        again = "It is tried again within the hour." if scheduled and check.resumable else f"Run {refresh}."
+        return f"**No run has yet read the whole roster, so counts are incomplete.** {again} {_DEMO}"
+    if check.status == RunStatus.INTERRUPTED:
+        return f"The run of {formats.day(check.started_at)} was interrupted. Outlets that it missed stay as they were."
+    return None
 
 
 def notices(view: View, progress: Progress | None, scheduled: bool) -> list[str]:
+    """As Markdown."""
     said = [
         f"**{labels.FICTIONAL}**" if view.fictional else None,
-        *view.warnings,
+        " ".join(view.warnings),
         _under_way(view, progress) if progress and progress.kind == RunKind.WEEKLY else _at_rest(view, scheduled),
     ]
     return [notice for notice in said if notice]
+
+
+def plain_notice(view: View) -> str:
+    """One line for the pages that need no JavaScript."""
+    incomplete = ["No run has yet read the whole roster, so counts are incomplete."] if is_incomplete(view) else []
+    return " ".join((*view.warnings, *incomplete))
 
 
 def citation(view: View, base: str) -> str | None:
@@ -63,15 +73,4 @@ def citation(view: View, base: str) -> str | None:
         f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
     )
     warning = labels.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None
-    return " ".join(
-        filter(
-            None,
-            (
-                warning,
-                headlines.headline(counts),
-                headlines.caveats(counts),
-                sample,
-                f"Source: ia-blackout-pulse, {base}",
-            ),
-        )
-    )
+    return " ".join(filter(None, (warning, headlines.in_full(counts), sample, f"Source: ia-blackout-pulse, {base}")))

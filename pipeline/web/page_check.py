@@ -1,20 +1,44 @@
 """Whether the Archive's agents may fetch one page, and when that changed. It fetches nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from pipeline.archives.wayback import REPLAY
-from pipeline.model.addresses import domain_of, read_url, with_parents
+from pipeline.model.addresses import domain_of, outlet_host, read_url
 from pipeline.model.errors import InputError, PulseError
-from pipeline.model.tables import Outlet, Version
+from pipeline.model.tables import WITHHOLDING, Outlet, Version
 from pipeline.model.terms import Basis
 from pipeline.robots.access import Access, access
+from pipeline.web.tracking import without_tracking
 from pipeline.web.view import View
-from pipeline.wording import formats, sentences
+from pipeline.wording import formats, labels, sentences
 
 _MOST_BYTES = 4 * 1024 * 1024  # of old versions read for one question, which any visitor may ask
+
+
+class Page(NamedTuple):
+    url: str  # without its tracking parameters
+    host: str
+    path: str  # with its query
+    dropped: list[str]  # the names of those parameters
+
+    @property
+    def caveats(self) -> list[str]:
+        names = ", ".join(self.dropped)
+        return [f"We left out {names}, which only tracks where the link was shared."] if names else []
+
+
+class NoAnswer(PulseError):
+    """We hold no file that could answer. `outlets`, introduced by `offer`, are the nearest way on."""
+
+    def __init__(self, why: str, page: Page | None, offer: str, outlets: Sequence[Outlet]) -> None:
+        super().__init__(why)
+        self.page, self.offer, self.outlets = page, offer, outlets
+
+
+class NotTracked(NoAnswer, InputError):
+    """`page` is None where what was typed is not even an address."""
 
 
 class Turn(NamedTuple):
@@ -27,8 +51,8 @@ class Turn(NamedTuple):
 
 class Answer(NamedTuple):
     access: Access
-    turns: list[Turn]  # newest first
-    oldest: datetime | None  # the oldest copy that was compared
+    turns: Sequence[Turn] = ()  # newest first
+    oldest: datetime | None = None  # the oldest copy that was compared
 
     @property
     def since(self) -> str | None:
@@ -36,46 +60,67 @@ class Answer(NamedTuple):
             return None
         if not self.turns:
             return f"The same in every copy that we compared, back to {formats.day(self.oldest)}."
-        told = (f"{'allowed' if allowed else 'disallowed'} {formats.span(*ends)}" for allowed, *ends in self.turns)
+        told = (f"{'allowed' if t.allowed else 'disallowed'} {formats.span(t.after, t.by)}" for t in self.turns)
         return f"It became {'; before that, '.join(told)}."
+
+    @property
+    def reason(self) -> str:
+        if self.access.line is None:
+            return "no rule for it matches this page"
+        whose = "its own group" if self.access.basis == Basis.NAMED else "the rules for all crawlers"
+        return f"line {self.access.line}, in {whose}"
 
 
 class PageCheck(NamedTuple):
-    outlet: Outlet
-    url: str
-    path: str
-    answers: list[Answer]
+    page: Page
+    outlet: Outlet | None  # None for a site that we do not track
+    body: bytes
+    fetched_at: datetime | None
+    source: str  # a sentence about the file
+    caveats: list[str]
+    answers: list[Answer]  # the crawler's first
 
 
-def calendar_url(url: str) -> str:
-    return f"{REPLAY}/*/{url}"
+def summary(answers: list[Answer]) -> str:
+    crawler, old_name = (answer.access.allowed for answer in answers)
+    if not crawler:
+        return "The Wayback Machine’s crawler is asked not to fetch this page."
+    may = "The Wayback Machine’s crawler may fetch this page."
+    return may if old_name else f"{may} It is closed only to {sentences.THE_OLD_NAME}."
 
 
-def reason(found: Access) -> str:
-    if found.line is None:
-        return "no rule for it matches this page"
-    return f"line {found.line}, in {'its own group' if found.basis == Basis.NAMED else 'the general rules for *'}"
+def read_page(text: str) -> Page:
+    url, dropped = without_tracking(read_url(text))
+    return Page(url=url.url, host=outlet_host(text), path=url.request_uri, dropped=dropped)
 
 
-def typed_page(text: str) -> tuple[str, str | None]:
-    """The path and query, and the whole address if more than a path was typed."""
+def typed_page(text: str) -> Page:
+    """For a visitor's own file, where a path is enough. `url` and `host` are then empty."""
     text = text.strip()
     first, slash, _ = text.partition("/")
     if not text or (slash and "." not in first and not first.endswith(":") and not text.startswith("//")):
-        return read_url(f"https://site.example/{text.removeprefix('/')}").request_uri, None
+        return read_page(f"https://site.example/{text.removeprefix('/')}")._replace(url="", host="")
     if not slash:
         raise InputError("start a path with /, or give the whole address with https://")
-    url = read_url(text)._replace(fragment=None)
-    return url.request_uri, url.url
+    url, dropped = without_tracking(read_url(text))  # any host will do, such as a publisher's staging server
+    return Page(url=url.url, host=url.host or "", path=url.request_uri, dropped=dropped)
 
 
-def _outlet_at(view: View, host: str) -> Outlet:
-    domain = domain_of(host)
+def _tracked(view: View, text: str) -> tuple[Page, Outlet]:
+    try:
+        page = read_page(text)
+    except InputError as error:
+        offer = "Give a story’s address. Did you mean one at"
+        raise NotTracked(str(error), None, offer, view.search.near_matches(text)) from None
+    domain = domain_of(page.host)
     if domain in view.listed:
-        return view.listed[domain]
-    parent = next((name for name in with_parents(domain) if name in view.listed), None)
-    hint = f". {parent} is, but each host has a robots.txt of its own" if parent else ""
-    raise InputError(f"{domain} is not a tracked outlet{hint}")
+        return page, view.listed[domain]
+    if parent := view.search.parent_of(page.url):
+        why = f"{domain} has a robots.txt of its own, which we do not track"
+        raise NotTracked(why, page, "Its parent’s file does not apply to it. We do track that parent:", [parent])
+    if former := view.ever_listed.get(domain):
+        raise NotTracked(f"{domain} is no longer tracked", page, "What we last knew of it:", [former])
+    raise NotTracked(f"{domain} is not a tracked outlet", page, "Did you mean", view.search.near_matches(domain))
 
 
 def _past_answers(view: View, domain: str, path: str) -> Iterator[tuple[Version, list[Access]]]:
@@ -91,20 +136,35 @@ def _past_answers(view: View, domain: str, path: str) -> Iterator[tuple[Version,
             yield version, answers[version.sha256]
 
 
-def check_page(view: View, text: str) -> PageCheck:
-    url = read_url(text)._replace(fragment=None)
-    outlet = _outlet_at(view, url.host or "")
-    if outlet.robots_sha256 is None:
-        raise PulseError(f"{outlet.domain} {sentences.finding(outlet)}")
-    if (body := view.body(outlet.robots_sha256)) is None:
-        raise PulseError(f"our copy of {outlet.domain}’s robots.txt is missing or damaged")
-    past = list(_past_answers(view, outlet.domain, url.request_uri))
-    answers = []
-    for index, now in enumerate(access(body, url.request_uri)):
+def _dated_answers(view: View, outlet: Outlet, body: bytes, path: str) -> Iterator[Answer]:
+    past = list(_past_answers(view, outlet.domain, path))
+    for index, now in enumerate(access(body, path)):
         turns = [
             Turn(later[index].allowed, older.last_at, newer.first_at)
             for (newer, later), (older, earlier) in pairwise(past)
             if later[index].allowed != earlier[index].allowed
         ]
-        answers.append(Answer(now, turns, past[-1][0].first_at if past else None))
-    return PageCheck(outlet, url.url, url.request_uri, answers)
+        yield Answer(now, turns, past[-1][0].first_at if past else None)
+
+
+def _withholding(outlet: Outlet) -> list[str]:
+    told = f"{labels.ACCESS[outlet.archive_access]} So it may show nothing of this page, whatever the rules allow."
+    return [told] if outlet.archive_access in WITHHOLDING else []
+
+
+def check_page(view: View, text: str) -> PageCheck:
+    page, outlet = _tracked(view, text)
+    # With no present verdict, the file that we hold is too old or another site's, and proves nothing of this page.
+    body = None if outlet.blackout is None else view.body(outlet.robots_sha256)
+    if body is None:
+        why = sentences.finding(outlet) if outlet.blackout is None else "has a file that we hold damaged, or have lost"
+        raise NoAnswer(f"{outlet.domain} {why}", page, "What we know of it:", [outlet])
+    return PageCheck(
+        page=page,
+        outlet=outlet,
+        body=body,
+        fetched_at=outlet.robots_fetched_at,
+        source=sentences.file_used(outlet),
+        caveats=[*_withholding(outlet), *sentences.doubts(outlet), *page.caveats],
+        answers=list(_dated_answers(view, outlet, body, page.path)),
+    )

@@ -11,6 +11,11 @@ def days(first: datetime, last: datetime) -> str:
     return day(last) if first.date() == last.date() else f"checks from {day(first)} to {day(last)}"
 
 
+def month(key: str) -> str:
+    """From the tables' "2026-01"."""
+    return f"{date.fromisoformat(f'{key}-01'):%b %Y}"
+
+
 def minute(moment: datetime) -> str:
     return f"{day(moment)}, {moment:%H:%M} UTC"
 

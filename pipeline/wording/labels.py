@@ -3,10 +3,11 @@
 from datetime import datetime
 
 from pipeline.model import states
+from pipeline.model.agents import CRAWLER
 from pipeline.model.profiles import MODEL_LABELLED, SITE_LIST_TAG
 from pipeline.model.progress import Progress
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import ArchiveAccess, Basis, CopySource, Failure, Scope, Stage, StartMethod, Status
+from pipeline.model.terms import ArchiveAccess, Basis, CopySource, Failure, Medium, Stage, StartMethod, Status
 from pipeline.wording.formats import day, duration
 
 FICTIONAL = "Fictional demo data: every outlet, owner and date here is invented."
@@ -27,12 +28,12 @@ COLOURS = {
     Status.UNCHECKED: "#8C8C8C",
 }
 BLACKOUT_COLOUR = "#8B6BC7"  # no status's colour, since a blackout can be blocked or partial
-PARTIAL_KINDS = ("Partial: stories", "Partial: some paths", "Partial: general rules only")
 METHODS = {
     StartMethod.BRACKETED: "Between two copies",
     StartMethod.LAST_SNAPSHOT: "Estimate from last snapshot",
     StartMethod.FIRST_SEEN: "On or before",
 }
+MEDIA = {Medium.NEWSPAPER: "Newspaper", Medium.TV: "TV", Medium.RADIO: "Radio", Medium.BROADCAST: "TV or radio"}
 WITNESSES = {
     CopySource.LIVE: "our own check",
     CopySource.WAYBACK: "the Wayback Machine",
@@ -48,8 +49,8 @@ FAILURES = {
     Failure.BAD_REDIRECT: "it redirects in a way that we do not follow",
     Failure.TOO_LARGE: "the file is larger than 2 MiB",
     Failure.HTML_PAGE: "it is a web page and not a robots.txt",
-    Failure.BLANK_FILE: "the file has turned blank, which we believe only once it has lasted six days",
-    Failure.NOT_ROBOTS_TXT: "it is text with no robots.txt directive in it",
+    Failure.NOT_ROBOTS_TXT: "it has no robots.txt directive in it, or cannot be decoded",
+    Failure.BLANK_FILE: "it came back blank, which is often a passing fault, believed only once it lasts six days",
 }
 ACCESS = {
     ArchiveAccess.VISIBLE: "Old captures are visible in the Wayback Machine.",
@@ -80,10 +81,16 @@ def staleness(last_good_run: datetime) -> str:
 
 
 def place(outlet: Outlet) -> str:
-    state = states.NAMES.get(outlet.state or "")
-    if outlet.city and state and outlet.scope == Scope.NATIONAL:  # a state that it covers may not be its city's
-        return f"{outlet.city} (listed under {state})"
-    return ", ".join(filter(None, (outlet.city, state)))
+    return ", ".join(filter(None, (outlet.city, states.NAMES.get(outlet.state or ""))))
+
+
+def about(outlet: Outlet) -> list[str]:
+    """What the roster says of an outlet, with what is unverified marked as such."""
+    where = " · ".join(filter(None, (place(outlet), outlet.county and f"based in {outlet.county}")))
+    if where and outlet.place_source == MODEL_LABELLED:
+        where += f" (place {MODEL_LABELLED}, unverified)"
+    owner = outlet.owner and f"{outlet.owner} ({owner_credit(outlet.owner_source)})"
+    return list(filter(None, (outlet.domain, outlet.medium and MEDIA[outlet.medium], where, owner)))
 
 
 def owner_credit(source: str | None) -> str:
@@ -102,6 +109,31 @@ def chain_label(owner: str, outlets: list[Outlet]) -> str:
 
 
 def status_label(outlet: Outlet) -> str:
+    """The status, unless that would mislead: a file can be `open` to the old name while * shuts the crawler out."""
+    if outlet.robots_status in (Status.UNREACHABLE, Status.UNCHECKED):
+        return STATUSES[outlet.robots_status]
+    if outlet.moved_to and outlet.blackout is None:
+        return "Moved"
+    if outlet.robots_status != Status.BLOCKED and outlet.agents.get(CRAWLER) == Status.BLOCKED:
+        return "Shut out with all crawlers"
     if outlet.robots_status != Status.PARTIAL:
         return STATUSES[outlet.robots_status]
-    return PARTIAL_KINDS[0 if outlet.blackout else 1 if outlet.basis == Basis.NAMED else 2]
+    if outlet.blackout:
+        return "Partial: stories"
+    return "Partial: some paths" if outlet.basis == Basis.NAMED else "Partial: Archive not named"
+
+
+def witness_of(outlet: Outlet) -> CopySource | None:
+    """Whose copy the verdict rests on, where it is not our own."""
+    return outlet.evidence_source if outlet.witnessed else None
+
+
+def blackout_label(outlet: Outlet) -> str:
+    if outlet.blackout is None:
+        return "No verdict"
+    label = "In blackout" if outlet.blackout else "No blackout"
+    if outlet.blackout and CRAWLER not in outlet.blackout_agents:
+        label += ", old name only"
+    if witness_of(outlet):
+        return f"{label}, by a witness’s copy"
+    return f"{label}, carried over" if outlet.carried_over else label

@@ -8,10 +8,8 @@ from datetime import timedelta
 import pytest
 
 from pipeline.model import clock
-from pipeline.model.errors import InputError
-from pipeline.web.page_check import typed_page
 from tests.conftest import COMMAND, command, contents
-from tests.fakeweb import BLOCKED, STORIES, Answer, utc
+from tests.fakeweb import BLOCKED, STORIES
 from tests.sample_outlets import HOSTILE_FILE, IN_BLACKOUT
 
 
@@ -126,45 +124,6 @@ def test_a_bad_setting_is_named(cli, monkeypatch, name, value):
 def test_a_missing_store_is_not_created_by_a_failure(cli, tmp_path, arguments):
     assert cli(*arguments.split()).returncode in (1, 2)
     assert not (tmp_path / "store").exists()
-
-
-def test_check_gives_lines_dates_and_captures(sample, cli, web):
-    web.homepages["herald.example"] = [utc("2019-02-01"), utc("2024-02-01")]
-    answer = json.loads(cli("check", " WWW.Herald.example/caf%c3%a9?x=1#top ", "--json").stdout)
-    assert (answer["domain"], answer["path"]) == ("herald.example", "/caf%C3%A9?x=1")
-    assert [(a["agent"], a["allowed"], a["line"], a["since_after"], a["since_by"]) for a in answer["agents"]] == [
-        ("archive.org_bot", False, 6, "2025-06-01T00:00:00Z", "2025-06-05T00:00:00Z"),
-        ("ia_archiver", False, 6, "2024-01-10T00:00:00Z", "2024-01-14T00:00:00Z"),
-    ]
-    held = (answer["archive_access"], answer["first_capture"], answer["last_capture"])
-    assert held == ("visible", "2019-02-01T00:00:00Z", "2024-02-01T00:00:00Z")
-
-
-def test_check_never_reads_an_error_as_no_captures(sample, cli, web):
-    web.intercept = lambda _: Answer(status=503)
-    assert "holds is unknown" in cli("check", "stories.example/a.html").stdout
-    web.seen.clear()
-    assert "archive.org_bot: allowed" in cli("check", "stories.example/a.htm", "--no-wayback").stdout
-    assert web.seen == []
-
-
-@pytest.mark.parametrize(
-    ("typed", "path"),
-    [
-        ("", "/"),
-        (" /a b ", "/a%20b"),
-        ("news/a.html?x", "/news/a.html?x"),
-        ("A.example/b#c", "/b"),
-        ("https://a.example", "/"),
-    ],
-)
-def test_a_path_as_people_type_it(typed, path):
-    assert typed_page(typed)[0] == path
-
-
-def test_a_word_that_could_be_a_host_or_a_path_is_refused():
-    with pytest.raises(InputError, match="start a path with /"):
-        typed_page("story.html")
 
 
 def test_roster_add_reports_each_line_and_shows_at_once(sample, cli, client, tmp_path, web):

@@ -158,7 +158,7 @@ def test_the_permalink_has_the_evidence(sample, client, monkeypatch):
     monkeypatch.setenv("PULSE_ISSUES_URL", "https://forge.example/pulse/issues")
     page = permalink(client, "herald.example")
     assert [line.get_text().strip() for line in page.select("pre mark.rule")] == ["6Disallow: /"]
-    assert "Began between Jan 10, 2024 and Jan 14, 2024, and for archive.org_bot between Jun 1, 2025" in said(page)
+    assert "began between Jun 1, 2025 and Jun 5, 2025. For ia_archiver it began between Jan 10, 2024" in said(page)
     assert page.select_one(".cite").text.endswith(f"Z, https://pulse.example/tracker/api/robots/{BLOCKED_SHA}")
     assert page.find(property="og:image")["content"] == "https://pulse.example/tracker/outlet/herald.example/card.png"
     links = [link["href"] for link in page.find_all("a")]
@@ -171,13 +171,13 @@ def test_the_permalink_has_the_evidence(sample, client, monkeypatch):
 @pytest.mark.parametrize(
     ("domain", "expected"),
     [
-        ("general.example", "has general rules only"),
+        ("general.example", "closes some paths to all crawlers alike"),
         ("stories.example", "suggests Mar 3, 2025, which is only an estimate"),
-        ("long.example", "That covers only ia_archiver"),
-        ("long.example", "Began on or before"),
+        ("long.example", "by its old name ia_archiver only"),
+        ("long.example", "The blackout began on or before"),
         (
             "flaky.example",
-            "the server answered with an error. That makes 1 failed check running. The last good evidence",
+            "the server answered with an error. The file may have changed since",
         ),
         ("dead.example", "the server refused our request. That makes 2 failed checks running"),
         ("daily.example", "Old captures are hidden: the Wayback Machine excludes this site. That answer began between"),

@@ -16,10 +16,19 @@ EVERYONE = b"User-agent: *\nDisallow: /\n"
     [
         (EVERYONE, "asks every crawler it does not name"),
         (BLOCKED + b"Allow: /about\n", "the whole site, with exceptions"),
-        (OLD_NAME_ONLY + STORIES, "ia_archiver is shut out of the whole site, and archive.org_bot only of stories"),
-        (b"User-agent: Archive-It\nDisallow: /\n", "two main agents to stay out. It does restrict archive-it"),
-        (EVERYONE + b"User-agent: ia_archiver\nAllow: /\n", "every crawler it does not name"),
-        (b"User-agent: ia_archiver\nDisallow: /ads/\n", "some paths, but not out of the story addresses"),
+        (OLD_NAME_ONLY, "archive.org_bot, is not shut out, so it may go on saving stories"),
+        (
+            OLD_NAME_ONLY + STORIES,
+            "out of its stories. That covers archive.org_bot, the Wayback Machine’s crawler, which",
+        ),
+        (b"User-agent: Archive-It\nDisallow: /\n", "Internet Archive to stay out. It does restrict archive-it"),
+        (EVERYONE + b"User-agent: ia_archiver\nAllow: /\n", "blackout (open). It asks every crawler it does not name"),
+        (
+            EVERYONE + b"User-agent: archive.org_bot\nAllow: /\n",
+            "Its rule for all other crawlers shuts out ia_archiver",
+        ),
+        (b"User-agent: ia_archiver\nDisallow: /ads/\n", "some paths to it, but none of the story addresses"),
+        (GENERAL, "closes some paths to all crawlers alike. That is no stance on the Archive"),
     ],
 )
 def test_a_file(body, expected):
@@ -32,10 +41,10 @@ def test_changes_say_how_far_they_go(pulse, web):
         web.robots = files
         pulse.refresh(*later)
     assert {change.domain: what_changed(change) for change in pulse.tables.changes} == {
-        "a.example": "began asking the Internet Archive (archive.org_bot only) to stay out of its stories",
-        "b.example": "began asking the Internet Archive (ia_archiver only) to stay out",
+        "a.example": "began asking the Internet Archive to stay out of its stories",
+        "b.example": "began asking the Internet Archive to stay out, but only by its old name, ia_archiver",
         "c.example": "began asking every crawler it does not name, the Archive’s included, to stay out",
-        "d.example": "went from open to partial (general rules only)",
+        "d.example": "went from closing nothing to closing some paths to all crawlers alike, with no blackout",
     }
 
 

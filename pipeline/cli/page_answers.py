@@ -1,0 +1,78 @@
+"""Where `check` gets its answers: the store, an untracked site's own file, and the Wayback index."""
+
+import threading
+from datetime import datetime
+from typing import NamedTuple
+
+from pipeline.archives import cdx
+from pipeline.archives.archive import Archive
+from pipeline.model import clock
+from pipeline.model.addresses import read_url, registrable_domain
+from pipeline.model.agents import ARCHIVE_AGENTS
+from pipeline.model.errors import InputError, SourceError
+from pipeline.model.settings import Settings
+from pipeline.model.terms import ArchiveAccess
+from pipeline.net import robots_file
+from pipeline.net.client import Client
+from pipeline.net.pace import Pace
+from pipeline.robots.access import access
+from pipeline.robots.verdict import judge
+from pipeline.store.folder import Store
+from pipeline.store.published import are_outdated, read_tables
+from pipeline.upkeep.publishing import derive_from
+from pipeline.web.page_check import Answer, NotTracked, Page, PageCheck, check_page
+from pipeline.web.view import View
+from pipeline.wording import labels, sentences
+
+
+class Holdings(NamedTuple):
+    access: ArchiveAccess | None = None
+    first: datetime | None = None
+    last: datetime | None = None
+    error: str | None = None
+
+
+def holdings(settings: Settings, url: str) -> Holdings:
+    archive = Archive(Client(settings), Pace(settings.wayback_pace, threading.Event()))
+    try:
+        first, last = cdx.first_and_last(archive, url)
+    except cdx.Withheld as withheld:
+        return Holdings(withheld.access)
+    except SourceError as error:
+        return Holdings(error=str(error))
+    return Holdings(ArchiveAccess.VISIBLE if first else ArchiveAccess.NO_CAPTURES, first, last)
+
+
+def read_now(settings: Settings, page: Page, notes: list[str]) -> PageCheck:
+    """One probe, by the rules of a run's."""
+    reply = robots_file.fetch(Client(settings), page.host)
+    verdict = judge(reply.body)
+    if failure := robots_file.failure_reason(reply) or verdict.failure_reason:
+        raise SourceError(" ".join((f"no robots.txt was read at {page.host}: {labels.FAILURES[failure]}.", *notes)))
+    host = read_url(reply.url).host or ""
+    moved_to = None if registrable_domain(host) == registrable_domain(page.host) else host
+    if moved_to and set(verdict.named_agents).isdisjoint(ARCHIVE_AGENTS):
+        raise SourceError(f"{page.host}’s robots.txt leads to another site, {moved_to}, and may not be its own")
+    blank = ["The file has no rules of the site’s own, which can be a passing fault."] if verdict.blank else []
+    return PageCheck(
+        page=page,
+        outlet=None,
+        body=reply.body,
+        fetched_at=clock.now(),
+        source=f"By the robots.txt that we read at {page.host} just now. We do not track it, so it has no dates.",
+        caveats=[*notes, *sentences.how_it_was_read(reply.url, moved_to), *blank, *page.caveats],
+        answers=[Answer(found) for found in access(reply.body, page.path)],
+    )
+
+
+def stored_or_now(settings: Settings, store: Store, typed: str) -> PageCheck:
+    view = View(store, derive_from(store)[0] if are_outdated(store) else read_tables(store)[1])
+    try:
+        found = check_page(view, typed)
+    except NotTracked as error:
+        near = ", ".join(outlet.domain for outlet in error.outlets)
+        told = f"{error}. {error.offer} {near}" if near else str(error)
+        if error.page is None or store.fictional:
+            raise InputError(told) from None
+        return read_now(settings, error.page, [f"{told}."] if near else [])
+    return found._replace(caveats=[*found.caveats, *view.warnings])

@@ -1,0 +1,144 @@
+"""The `check` command, and the page that gives the same answers."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from pipeline.model.addresses import read_url
+from pipeline.model.errors import InputError
+from pipeline.store.published import read_tables
+from pipeline.web import check_html
+from pipeline.web.links import Links
+from pipeline.web.page_check import typed_page
+from pipeline.web.tracking import without_tracking
+from pipeline.web.view import View
+from tests.conftest import contents
+from tests.fakeweb import BLOCKED, Answer, utc
+from tests.web.reading import links_of, said, soup
+
+
+def on_the_page(store, typed, **facts):
+    """`facts` are herald.example's."""
+    tables = read_tables(store)[1]
+    outlets = [replace(outlet, **facts) if outlet.domain == "herald.example" else outlet for outlet in tables.outlets]
+    return soup(check_html.tracked(View(store, replace(tables, outlets=outlets)), typed, Links("./")))
+
+
+@pytest.mark.parametrize(
+    ("query", "kept"),
+    [
+        ("utm_source=x&UTM_Medium=y&fbclid=1#top", None),
+        ("id=7&gclid=1&p=a%20b", "id=7&p=a%20b"),
+        ("utm_source=x&amp;utm_medium=y&smid=tw", None),
+        ("cid=5&&reference=2", "cid=5&&reference=2"),
+        ("", None),
+    ],
+)
+def test_only_tracking_parameters_are_dropped(query, kept):
+    assert without_tracking(read_url(f"a.example/story?{query}"))[0].query == kept
+
+
+def test_tracking_parameters_change_no_answer_and_no_date(pulse, web, cli):
+    web.robots["a.example"] = b"User-agent: *\nDisallow: /*?\n"
+    web.past["a.example"] = [(utc("2024-01-10"), BLOCKED)]
+    pulse.refresh("a.example")
+    plain, shared = (json.loads(cli("check", f"a.example/s{end}", "--json").stdout) for end in ("", "?utm_source=x"))
+    assert plain["agents"][0]["allowed"]
+    assert shared == plain | {"caveats": ["We left out utm_source, which only tracks where the link was shared."]}
+
+
+def test_an_untracked_site_is_read_once_and_nothing_is_stored(sample, cli, web):
+    web.robots["sports.herald.example"] = BLOCKED
+    before = contents(sample.path)
+    answer = json.loads(cli("check", "sports.herald.example/a", "--json", "--no-wayback").stdout)
+    assert (answer["tracked"], answer["agents"][0]["allowed"], answer["agents"][0]["since_by"]) == (False, False, None)
+    assert answer["caveats"][0].endswith("We do track that parent: herald.example.")
+    assert len(web.seen) == 1 and contents(sample.path) == before
+
+
+def test_it_needs_no_store(cli, web, tmp_path):
+    web.robots["a.example"] = BLOCKED
+    assert "crawler is asked not to fetch this page" in cli("check", "a.example/b", "--no-wayback").stdout
+    assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize(
+    ("reply", "why"),
+    [
+        (Answer(status=404), "no such file"),
+        (b"<html>Sign in</html>", "a web page"),
+        (Answer(status=302, headers={"Location": "https://seller.example/robots.txt"}), "another site, seller.example"),
+    ],
+)
+def test_a_doubtful_reply_gives_no_answer(cli, web, reply, why):
+    web.robots = {"a.example": reply, "seller.example": b"User-agent: *\nDisallow: /\n"}
+    done = cli("check", "a.example/b")
+    assert (done.returncode, done.stdout) == (1, "") and why in done.stderr
+
+
+@pytest.mark.parametrize("typed", ["localhost/a", "a.example:8080/a", "ftp://a.example/", "the herald"])
+def test_what_is_no_public_web_address_is_refused_unasked(sample, cli, web, typed):
+    assert (cli("check", typed).returncode, web.seen) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "facts", "expected"),
+    [
+        ("sports.herald.example/a", {}, "sports.herald.example has a robots.txt of its own"),
+        ("herlad.example/a", {}, "herlad.example is not a tracked outlet"),
+        ("herald", {}, "Give a story’s address"),
+        ("herald.example/a", {"blackout": None, "moved_to": "seller.example"}, "leads to another site"),
+        ("herald.example/a", {"blackout": None, "fail_streak": 5}, "has no present verdict"),
+    ],
+)
+def test_the_page_fetches_nothing_guesses_nothing_and_offers_a_way_on(sample, web, typed, facts, expected):
+    page = on_the_page(sample, typed, **facts)
+    assert expected in said(page) and "Disallowed" not in said(page)
+    assert "./outlet/herald.example" in links_of(page)
+    assert web.seen == []
+
+
+def test_it_says_when_wayback_withholds_the_site_or_the_file_may_be_old(sample, cli):
+    assert "the Wayback Machine excludes this site" in said(on_the_page(sample, "daily.example/a"))
+    assert "the Wayback Machine excludes this site" in cli("check", "daily.example/a", "--no-wayback").stdout
+    assert "may have changed since we last read it" in said(on_the_page(sample, "flaky.example/a"))
+
+
+def test_check_gives_lines_dates_and_captures(sample, cli, web):
+    web.homepages["herald.example"] = [utc("2019-02-01"), utc("2024-02-01")]
+    answer = json.loads(cli("check", " WWW.Herald.example/caf%c3%a9?x=1#top ", "--json").stdout)
+    assert (answer["domain"], answer["path"]) == ("herald.example", "/caf%C3%A9?x=1")
+    assert [(a["agent"], a["allowed"], a["line"], a["since_after"], a["since_by"]) for a in answer["agents"]] == [
+        ("archive.org_bot", False, 6, "2025-06-01T00:00:00Z", "2025-06-05T00:00:00Z"),
+        ("ia_archiver", False, 6, "2024-01-10T00:00:00Z", "2024-01-14T00:00:00Z"),
+    ]
+    held = (answer["archive_access"], answer["first_capture"], answer["last_capture"])
+    assert held == ("visible", "2019-02-01T00:00:00Z", "2024-02-01T00:00:00Z")
+
+
+def test_check_never_reads_an_error_as_no_captures(sample, cli, web):
+    web.intercept = lambda _: Answer(status=503)
+    assert "holds is unknown" in cli("check", "stories.example/a.html").stdout
+    web.seen.clear()
+    assert "archive.org_bot: allowed" in cli("check", "stories.example/a.htm", "--no-wayback").stdout
+    assert web.seen == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "path"),
+    [
+        ("", "/"),
+        (" /a b ", "/a%20b"),
+        ("news/a.html?x", "/news/a.html?x"),
+        ("A.example/b#c", "/b"),
+        ("https://a.example", "/"),
+    ],
+)
+def test_a_path_as_people_type_it(typed, path):
+    assert typed_page(typed).path == path
+
+
+def test_a_word_that_could_be_a_host_or_a_path_is_refused():
+    with pytest.raises(InputError, match="start a path with /"):
+        typed_page("story.html")
