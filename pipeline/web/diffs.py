@@ -118,12 +118,12 @@ def _difference(before: bytes, after: bytes) -> Diff:
     return Diff(first, whole, len(changed), len(ours))
 
 
-_remembered_difference = lru_cache(maxsize=256)(_difference)
+# A chain's outlets share their files, and one page can show the same pair three times.
+_of_small_files, _of_large_files = lru_cache(maxsize=256)(_difference), lru_cache(maxsize=4)(_difference)
 
 
 def difference(before: bytes, after: bytes) -> Diff:
-    """A chain's outlets share their files, so small comparisons are remembered."""
-    return (_remembered_difference if len(before) + len(after) < _SMALL else _difference)(before, after)
+    return (_of_small_files if len(before) + len(after) < _SMALL else _of_large_files)(before, after)
 
 
 def diff_of(view: View, before: str | None, after: str | None) -> Diff | None:

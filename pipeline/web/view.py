@@ -93,4 +93,5 @@ class View(IndexedTables):
     def warnings(self) -> list[str]:
         """What must go with any figure from these tables."""
         stale = [labels.staleness(self.last_good_run)] if self.last_good_run and self.is_stale else []
-        return [*stale, labels.DAMAGED] if self.tables.missing else stale
+        damaged = [labels.DAMAGED] if self.tables.missing else []
+        return [*damaged, *self.problems, *stale]

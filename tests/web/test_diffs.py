@@ -24,7 +24,7 @@ def marked(old, new):
 def test_what_is_not_marked_is_in_both_files(most_matched, old, new):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(diffs, "_MOST_MATCHED", most_matched)
-        patch.setattr(diffs, "_SMALL", 0)
+        patch.setattr(diffs, "_of_small_files", diffs._difference)
         gone, added = marked(old, new)
     assert all(old[number - 1] == text for number, text in gone.items())
     assert all(new[number - 1] == text for number, text in added.items())
