@@ -163,6 +163,7 @@ class _Facts:
             access_before=access.after if access else None,
             silent_since=self.silent_since(domain),
             sampled_at=sample.seen_at if sample else None,
+            sample_unconfirmed=domain in self.stories.unconfirmed,
             no_link_list=bool(lists_asked) and not any(answer.found_at for answer in lists_asked.values()),
             search_pending=any(not self.dating(domain, topic).answer for topic in _dated_topics(agents)),
             capture_days=saved.days_by_month if saved and blackout else [],

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,9 @@ from pipeline.model.tables import WITHHOLDING, Story
 from pipeline.model.terms import ArchiveAccess
 
 COLUMNS = ["domain", "at", "seen_at", "url", "access", "first_capture_at"]
+BASELINE = datetime(2025, 5, 1, tzinfo=UTC)  # the first sample month, which is before most blocks
 SAVED_WITHIN = timedelta(days=14)
+LIST_MATURES = timedelta(days=21)
 _EMPTY_ANSWERS_BELIEVED = 2  # a story is asked about at most once in a run
 
 
@@ -36,6 +38,12 @@ class Stories:
     table: pa.Table  # of the samples with no open question
     newest: dict[str, Sample]
     open: dict[tuple[str, datetime], list[OpenStory]]  # by domain and month, for every sample that has been chosen
+    unconfirmed: set[str]  # the domains with a story that the index has once shown no capture of
+
+
+def sample_months(until: datetime) -> list[datetime]:
+    """The baseline and every third month since, by their first moments."""
+    return list(pd.date_range(BASELINE, until, freq="3MS").to_pydatetime())
 
 
 def _by_story(checks: pd.DataFrame) -> pd.DataFrame:
@@ -76,4 +84,5 @@ def read_stories(checks: pd.DataFrame) -> Stories:
         table=table.sort_by([(name, "ascending") for name in ("domain", "seen_at", "url")]),
         newest={domain: Sample(*sample) for domain, *sample in finished},
         open=_open(stories, samples),
+        unconfirmed=set(stories.loc[stories["open"] & (stories["empties"] > 0), "domain"]),
     )

@@ -98,6 +98,7 @@ class Outlet:
     access_before: datetime | None  # our last answer with another
     silent_since: datetime | None  # the last snapshot, unless the index shows a later capture of any status
     sampled_at: datetime | None  # the time of its newest sample's link list
+    sample_unconfirmed: bool  # a sample is held back until a second run also finds no capture of a story
     no_link_list: bool  # it has no sample, though News Homepages has been asked for one
     search_pending: bool
     capture_days: list[int]  # for each month from January 2020 to the month last asked in; empty if never asked
