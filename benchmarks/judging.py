@@ -7,7 +7,7 @@ from pathlib import Path
 from protego import Protego
 
 from benchmarks import Figure
-from pipeline.demo.files import robots_txt
+from pipeline.demo.files import File, Stance
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, STORY_PATHS
 from pipeline.robots.verdict import judge
 from tests.recorded import DATA
@@ -29,7 +29,7 @@ def _best(work: Callable[[bytes], object], bodies: list[bytes]) -> float:
 
 def measure(folder: Path) -> Iterator[Figure]:
     real = [path.read_bytes() for path in sorted(folder.rglob("*.txt"))]
-    bodies = real or [robots_txt("Invented", style, style % 7, 0) for style in range(550)]
+    bodies = real or [File("Invented", style, stance, 0).body() for style in range(80) for stance in Stance]
     ours, theirs = _best(judge, bodies), _best(_protego, bodies)
     work = f"Judging {len(bodies)} {'real' if real else 'invented'} files"
     yield Figure(

@@ -49,7 +49,7 @@ def demo(port: Port = 8501) -> None:
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # an exit, unlike the signal, removes the folder
     with tempfile.TemporaryDirectory(prefix="ia-blackout-pulse-demo-") as folder:
-        warn("Inventing two years of fictional outlets. The real store is not touched.")
+        warn("Inventing fictional outlets and their history. The real store is not touched.")
         build(Path(folder))
         for name in [name for name in os.environ if name.upper().startswith("PULSE_")]:
             del os.environ[name]  # a real public address must not end up in a fictional citation

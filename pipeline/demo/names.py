@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 
-from pipeline.model import states
+from pipeline.model import counties, states
 
 _SIDES = ("", "North ", "South ", "East ", "West ", "New ", "Port ", "Mount ")
 _STEMS = """Alder Bracken Cinder Dunnock Ember Fallow Gorse Heron Ivel Juniper Kestrel Lark Marrow Nettle Osier Plover
@@ -27,3 +28,9 @@ def towns_and_titles(chance: random.Random) -> Iterator[tuple[str, str]]:
 def some_states(chance: random.Random, count: int) -> list[str]:
     codes = [code for code in states.NAMES if code not in _TERRITORIES]
     return chance.choices(codes, [_LARGE.get(code, 0.45 if code in _SMALL else 1.8) for code in codes], k=count)
+
+
+@cache
+def some_counties(state: str) -> list[str]:
+    """FIPS codes of every fourth county, so that some have several outlets."""
+    return [fips for fips in counties.names() if counties.state_of(fips) == state][::4]

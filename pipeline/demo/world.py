@@ -1,18 +1,27 @@
-"""What each fictional outlet did, and when. Times are in days before the newest run."""
+"""What each fictional outlet did, and what the witnesses saw of it."""
 
 import math
 import random
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from pipeline.demo import files
-from pipeline.demo.files import EVERYONE, GENERAL, OLD_NAME, OPEN, SOME_PATHS, STORIES, WHOLE_SITE
-from pipeline.demo.names import some_states, towns_and_titles
+from pipeline.demo.files import Stance
+from pipeline.demo.names import some_counties, some_states, towns_and_titles
+from pipeline.demo.site import NEVER, Site, age_of
+from pipeline.model.clock import FIRST_MONTH
 from pipeline.model.profiles import MODEL_LABELLED, Profile
-from pipeline.model.terms import Failure
+from pipeline.model.terms import CopySource, Failure, Medium, Scope
 
-Decisions = list[tuple[float, int]]  # days ago and the new stance, oldest first
+# A day of the calendar, or an age. The days keep Nieman Lab's two months eventful, and the ages the latest weeks.
+Decisions = list[tuple[str | float, Stance]]
+
 _UNREAD_STATE = "WY"  # so that the map has a state with nothing read
+_NEWS_HOMEPAGES_SINCE = datetime(2023, 8, 1, tzinfo=UTC)
+_BACK_FILL_WEEKS, _WEEKS_DONE = 10, 8
+_FIREWALL = (403, Failure.REFUSED)
+_FAILURES = ((None, Failure.TIMEOUT), _FIREWALL, (404, Failure.NO_ROBOTS_FILE), (200, Failure.HTML_PAGE))
+_MEDIA = {Medium.NEWSPAPER: 70, Medium.TV: 8, Medium.RADIO: 8, None: 14}
+_NAME_ENDINGS: dict[Medium | None, str] = {Medium.TV: " TV", Medium.RADIO: " Radio"}
 
 
 @dataclass(frozen=True)
@@ -22,95 +31,132 @@ class Chain:
     decisions: Decisions
     spread: int = 0  # days over which its outlets follow
     source: str = "invented"
+    firewalled: float = 0  # the share of its outlets that turn us away
 
 
 CHAINS = (
-    Chain("Quillfeather Media", 0.165, [(486, WHOLE_SITE)]),
-    Chain("Tarnhelm Newspapers", 0.075, [(303, STORIES)]),
+    Chain("Quillfeather Media", 0.165, [("2025-08-21", Stance.WHOLE_SITE)]),
+    Chain("Tarnhelm Newspapers", 0.075, [("2026-02-20", Stance.STORIES)], firewalled=0.3),
     Chain("Lanternfish Press Group", 0.065, []),
-    Chain("Marrowgate Local", 0.06, [(655, OLD_NAME), (219, WHOLE_SITE)], source=MODEL_LABELLED),
-    Chain("Oxbow & Pike Publishing", 0.045, [(420, WHOLE_SITE)], spread=400),
-    Chain("Greywether Communications", 0.025, [(560, WHOLE_SITE), (17, GENERAL)]),
-    Chain("Pennywhistle Community News", 0.02, [(3, WHOLE_SITE)]),
+    Chain("Marrowgate Local", 0.06, [("2024-03-06", Stance.OLD_NAME), (45, Stance.WHOLE_SITE)], source=MODEL_LABELLED),
+    Chain("Oxbow & Pike Publishing", 0.045, [("2025-04-10", Stance.WHOLE_SITE)], spread=400),
+    Chain("Greywether Communications", 0.025, [("2025-06-08", Stance.WHOLE_SITE), (17, Stance.GENERAL)]),
+    Chain("Pennywhistle Community News", 0.02, [(3, Stance.WHOLE_SITE)]),
+    Chain("Hollowmere Dailies", 0.02, [("2024-10-15", Stance.WHOLE_SITE), ("2026-03-12", Stance.GENERAL)], spread=30),
 )
-
-
-@dataclass
-class Site:
-    profile: Profile
-    publisher: str
-    style: int
-    first_stance: int
-    decisions: Decisions
-    edited_every: int = 400  # days
-    copied_every: int | None = 9  # days between past copies of its robots.txt
-    down_for: float = -1  # days that it has been unreachable
-    failure: tuple[int | None, Failure] = (None, Failure.TIMEOUT)
-    last_captured: float = 0
-    hidden: tuple[float, float] = field(default=(-1, -1))  # from and until
-
-    def file(self, days_ago: float) -> bytes:
-        stance = next((new for when, new in reversed(self.decisions) if when >= days_ago), self.first_stance)
-        edition = (4000 + self.style * 37 - int(days_ago)) // self.edited_every
-        return files.robots_txt(self.publisher, self.style, stance, edition)
-
-    def is_hidden(self, days_ago: float) -> bool:
-        return self.hidden[0] >= days_ago > self.hidden[1]
-
-
-def days_before(newest: datetime, days: float) -> datetime:
-    return newest - timedelta(seconds=round(days * 86_400))
 
 
 def _own_decisions(chance: random.Random) -> Decisions:
     when = chance.triangular(1, 720, 150)
-    stories: list[Decisions] = [
-        [],
-        [(when, WHOLE_SITE)],
-        [(when + 500, OLD_NAME)],
-        [(when, STORIES)],
-        [(when, EVERYONE)],
-        [(when, SOME_PATHS)],
-        [(when + 200, WHOLE_SITE), (when + 90, GENERAL), (when, WHOLE_SITE)],
-        [(when + 120, WHOLE_SITE), (when, GENERAL)],
+    weighted: list[tuple[float, Decisions]] = [
+        (72, []),
+        (7, [(when, Stance.WHOLE_SITE)]),
+        (8, [(when + chance.uniform(300, 1200), Stance.OLD_NAME)]),
+        (1.5, [(when, Stance.STORIES)]),
+        (0.7, [(when, Stance.EVERYONE)]),
+        (3, [(when, Stance.SOME_PATHS)]),
+        (2, [(when + 400, Stance.WHOLE_SITE), (when + 150, Stance.GENERAL), (when, Stance.WHOLE_SITE)]),
+        (2, [(when + 120, Stance.WHOLE_SITE), (when, Stance.GENERAL)]),
+        (1.5, [("2022-05-01", Stance.OLD_NAME), ("2024-01-20", Stance.GENERAL), ("2025-11-05", Stance.WHOLE_SITE)]),
+        (1.5, [("2025-09-15", Stance.WHOLE_SITE), (f"2026-04-{chance.randint(1, 30):02}", Stance.GENERAL)]),
     ]
-    return chance.choices(stories, [76, 7, 8, 1.5, 0.7, 3, 1, 2])[0]
+    weights, decisions = zip(*weighted, strict=True)
+    return list(chance.choices(decisions, weights)[0])
 
 
-def _site(chance: random.Random, town: str, title: str, state: str, chain: Chain | None) -> Site:
-    national = not chain and chance.random() < 0.09
-    name = f"The {town.split()[0]} {title}" if national else f"{town} {title}"
-    domain = f"{town}{title}.example".replace(" ", "").lower()
-    place = (None, None, "national") if national else (town, state, "local")
-    owner = (chain.name, chain.source) if chain else (None, None)
-    profile = Profile(domain, f"www.{domain}", name, [], *place, *owner)
+def _profile(chance: random.Random, town: str, title: str, state: str, chain: Chain | None) -> Profile:
+    slug = f"{town}{title}".replace(" ", "").lower()
+    domain, handle = f"{slug}.example", slug if chance.random() < 0.9 else None
+    if not chain and chance.random() < 0.09:
+        return Profile(domain, f"www.{domain}", f"The {town.split()[0]} {title}", scope=Scope.NATIONAL, handle=handle)
+    medium = Medium.NEWSPAPER if chain else chance.choices(list(_MEDIA), list(_MEDIA.values()))[0]
+    return Profile(
+        domain=domain,
+        host=f"www.{domain}",
+        name=f"{town} {title}{_NAME_ENDINGS.get(medium, '')}",
+        city=town,
+        state=state,
+        scope=Scope.LOCAL,
+        owner=chain.name if chain else None,
+        owner_source=chain.source if chain else None,
+        handle=handle,
+        county_fips=chance.choice(some_counties(state)) if chance.random() < 0.85 else None,
+        medium=medium,
+    )
+
+
+def _ages(decisions: Decisions, newest: datetime, delay: float = 0) -> list[tuple[float, Stance]]:
+    def age(when: str | float) -> float:
+        return age_of(datetime.fromisoformat(f"{when}T12:00Z"), newest) if isinstance(when, str) else when
+
+    return [(age(when) - delay, stance) for when, stance in decisions]
+
+
+def _site(chance: random.Random, profile: Profile, chain: Chain | None, newest: datetime) -> Site:
     if chain and chance.random() < 0.94:
-        delay = chance.uniform(0, chain.spread)
-        decisions = [(when - delay, stance) for when, stance in chain.decisions]
-        return Site(profile, chain.name, CHAINS.index(chain) + 3, GENERAL, decisions)
-    first_stance = OPEN if chance.random() < 0.1 else GENERAL
-    return Site(profile, name, chance.randrange(100), first_stance, _own_decisions(chance), chance.randrange(300, 1500))
+        decisions = _ages(chain.decisions, newest, delay=chance.uniform(0, chain.spread))
+        return Site(profile, chain.name, CHAINS.index(chain) + 3, Stance.GENERAL, decisions)
+    return Site(
+        profile=profile,
+        publisher=profile.name or profile.domain,
+        style=chance.randrange(100),
+        first_stance=Stance.OPEN if chance.random() < 0.1 else Stance.GENERAL,
+        decisions=_ages(_own_decisions(chance), newest),
+        edited_every=chance.randrange(600, 3000),
+    )
 
 
-def _add_fortunes(chance: random.Random, site: Site) -> Site:
-    site.copied_every = chance.choices([2, 9, 45, None], [40, 30, 12, 18])[0]
-    if site.profile.state == _UNREAD_STATE or chance.random() < 0.045:
-        site.down_for = math.inf if site.profile.state == _UNREAD_STATE else chance.choice([1, 8, 15, 60, math.inf])
-        site.failure = chance.choice(
-            [(None, Failure.TIMEOUT), (403, Failure.REFUSED), (404, Failure.NO_ROBOTS_FILE), (200, Failure.HTML_PAGE)]
-        )
-    if site.decisions and site.decisions[-1][1] == WHOLE_SITE:
+def _add_fortunes(chance: random.Random, site: Site, chain: Chain | None) -> None:
+    if site.profile.state == _UNREAD_STATE:
+        site.down_for, site.failure = math.inf, chance.choice(_FAILURES)
+    elif chain and chance.random() < chain.firewalled:
+        site.down_for, site.failure = chance.choice([120, math.inf]), _FIREWALL
+    elif chance.random() < 0.045:
+        site.down_for, site.failure = chance.choice([1, 8, 15, 60, math.inf]), chance.choice(_FAILURES)
+    if site.decisions and site.decisions[-1][1] == Stance.WHOLE_SITE:
         began = site.decisions[-1][0]
         if chance.random() < 0.45:
             site.last_captured = max(began + chance.uniform(-12, 20), 0)
         if chance.random() < 0.06:
             start = chance.uniform(0, min(began, 300))
-            site.hidden = (start, chance.choice([-1, -1, start / 2]))
-    return site
+            site.hidden = (start, chance.choice([NEVER, NEVER, start / 2]))
 
 
-def invent(count: int, chance: random.Random) -> list[Site]:
+def _add_past(chance: random.Random, site: Site, newest: datetime) -> None:
+    turn = chance.randrange(_BACK_FILL_WEEKS)  # whatever its verdict
+    site.back_filled = 7 * turn if turn < _WEEKS_DONE else NEVER
+    if site.profile.state == _UNREAD_STATE or chance.random() < 0.12:
+        return
+    oldest = age_of(FIRST_MONTH, newest) + 60
+    if site.profile.handle and (site.is_hidden(0) or chance.random() < 0.25):
+        site.witness, oldest = CopySource.NEWS_HOMEPAGES, age_of(_NEWS_HOMEPAGES_SINCE, newest)
+    elif site.is_hidden(0):
+        return
+    # Copies 45 days apart leave months to their neighbours, and a gap of over a year leaves them unknown.
+    every, gap_ends = chance.choices([3, 9, 45], [45, 40, 15])[0], chance.uniform(0, oldest)
+    gap = chance.choices([0, 100, 400], [85, 7, 8])[0]
+    ages = range(chance.randint(1, every), int(oldest), every)
+    site.captures = [age for age in ages if not gap_ends < age < gap_ends + gap]
+
+
+def _add_oddities(sites: list[Site]) -> None:
+    """By choice and not by chance, so that every demo has them."""
+    plain = [site for site in sites if site.down_for == NEVER and not site.profile.owner]
+    blocking = [site for site in plain if site.stance(60) == site.stance(0) == Stance.WHOLE_SITE]
+    if len(blocking) > 1:
+        parked, blank = blocking[:2]
+        parked.parked_for, blank.blank_for = 30, 0
+        parked.captures = [age for age in parked.captures if age > parked.parked_for]
+
+
+def invent(count: int, chance: random.Random, newest: datetime) -> list[Site]:
     owners: list[Chain | None] = [chain for chain in CHAINS for _ in range(round(chain.share * count))]
     owners += [None] * (count - len(owners))
-    facts = zip(owners, towns_and_titles(chance), some_states(chance, count), strict=False)
-    return [_add_fortunes(chance, _site(chance, town, title, state, chain)) for chain, (town, title), state in facts]
+    sites = []
+    for chain, (town, title), state in zip(owners, towns_and_titles(chance), some_states(chance, count), strict=False):
+        site = _site(chance, _profile(chance, town, title, state, chain), chain, newest)
+        _add_fortunes(chance, site, chain)
+        _add_past(chance, site, newest)
+        sites.append(site)
+    _add_oddities(sites)
+    return sites
