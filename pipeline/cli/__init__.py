@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from pipeline.cli import check, classify, export, roster, run, serve
+from pipeline.cli import check, classify, doctor, export, roster, run, serve
 from pipeline.cli.choosing import BlackoutMayStandAlone
 from pipeline.cli.common import warn
 from pipeline.model.errors import PulseError
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve.serve, serve.demo, run.refresh, classify.classify, check.check, run.verify):
+for command in (serve.serve, serve.demo, run.refresh, doctor.doctor, classify.classify, check.check, run.verify):
     app.command()(command)
 app.command(cls=BlackoutMayStandAlone)(export.export)
 app.add_typer(roster.app, name="roster")
