@@ -1,7 +1,9 @@
 """From a click on a filter to the first frame that shows its result, timed inside Chromium."""
 
 import contextlib
+import json
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -12,24 +14,27 @@ from benchmarks.stores import FIVE_YEARS, Stores
 from tests import servers
 
 _ROUNDS, _WARM_UP = 30, 4
-# The caption is the last thing on the page, so the table above it has been sent by the time that it changes.
+_BARE_APP = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("bare_app.py"), "--server.port")
+# The count of rows is the last thing on the page that changes.
 _CLICK = """async () => {
-    const caption = () => [...document.querySelectorAll("[data-testid=stCaptionContainer]")].at(-1).textContent;
+    const rows = () => document.querySelector("#outlets .turns span")?.textContent;
     const button = [...document.querySelectorAll("button")].find(b => b.textContent === "In blackout");
-    const before = caption(), started = performance.now();
+    const before = rows(), started = performance.now();
     button.click();
     await new Promise(changed => new MutationObserver((_, observer) => {
-        if (caption() !== before) { observer.disconnect(); changed(); }
+        if (rows() && rows() !== before) { observer.disconnect(); changed(); }
     }).observe(document.body, {subtree: true, childList: true, characterData: true}));
     await new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)));
     return performance.now() - started;
 }"""
+_TABLE = "document.querySelector('#outlets').parentElement.outerHTML"
+_STYLE = "[...document.querySelectorAll('style')].find(style => style.textContent.includes('.pulse')).outerHTML"
 
 
 def _open(browser: Any, url: str) -> Any:
     page = browser.new_page(viewport={"width": 1360, "height": 1100})
     page.goto(url)
-    page.get_by_text("A download holds").wait_for(timeout=60_000)
+    page.get_by_role("button", name="Download JSON").wait_for(timeout=60_000)
     return page
 
 
@@ -38,36 +43,40 @@ def _click(page: Any) -> float:
     return float(page.evaluate(_CLICK))
 
 
+def _record(roster: Any, file: Path) -> None:
+    """For the bare app, so that the two draw the very same table."""
+    html = {"style": roster.evaluate(_STYLE)}
+    for name in ("whole", "filtered"):
+        html[name] = roster.evaluate(_TABLE)
+        _click(roster)
+    file.write_text(json.dumps(html), "utf-8")
+
+
+def _figure(work: str, measured: float, baseline: float, of: str, target: float) -> Figure:
+    return Figure(
+        work=work,
+        measured=f"{measured:.0f} ms",
+        baseline=f"{of} {baseline:.0f} ms",
+        result=f"{measured / baseline:.2f} ×",
+        target=f"≤ {target} ×",
+        met=measured <= target * baseline,
+    )
+
+
 def measure(stores: Stores) -> Iterator[Figure]:
     if not servers.CHROMIUM:
         yield Figure("A filter click", "not measured: Chromium is missing", "", "", "", False)
         return
-    one_widget = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("one_widget.py"), "--server.port")
-    ours = [
-        servers.server(PULSE_DATA_DIR=str(stores.get(*size)), PULSE_SCHEDULER="false")
-        for size in ((1_000, 1), (10_000, FIVE_YEARS))
-    ]
     with contextlib.ExitStack() as stack:
-        browser = stack.enter_context(servers.chromium())
-        urls = [stack.enter_context(server).url for server in (servers.server(one_widget), *ours)]
-        pages = [_open(browser, url) for url in (f"{urls[0]}/?table", *urls)]
+        browser, pages = stack.enter_context(servers.chromium()), []
+        for size in ((1_000, 1), (10_000, FIVE_YEARS)):
+            server = servers.server(PULSE_DATA_DIR=str(stores.get(*size)), PULSE_SCHEDULER="false")
+            pages.append(_open(browser, stack.enter_context(server).url))
+        recorded = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "roster.json"
+        _record(pages[0], recorded)
+        pages.append(_open(browser, stack.enter_context(servers.server(_BARE_APP, BARE_APP_HTML=str(recorded))).url))
         # In turns, so that a busy moment on the machine falls on all alike.
         rounds = [[_click(page) for page in pages] for _ in range(_WARM_UP + _ROUNDS)][_WARM_UP:]
-    table, least, small, large = map(median, zip(*rounds, strict=True))
-    yield Figure(
-        "A filter click, 1,000 outlets",
-        f"{small:.0f} ms",
-        f"one widget {least:.0f} ms; with a bare table {table:.0f} ms",
-        f"{small / least:.2f} ×",
-        "≤ 2 ×",
-        small <= 2 * least,
-    )
-    work = "The same, 10,000 outlets and five years"
-    yield Figure(
-        work,
-        f"{large:.0f} ms",
-        f"1,000 outlets {small:.0f} ms",
-        f"{large / small:.2f} ×",
-        "≤ 1.5 ×",
-        large <= 1.5 * small,
-    )
+    small, large, bare = map(median, zip(*rounds, strict=True))
+    yield _figure("A filter click, 1,000 outlets", small, bare, "a bare app with the same widgets and table", 1.25)
+    yield _figure("The same, 10,000 outlets and five years", large, small, "1,000 outlets", 1.5)

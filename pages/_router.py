@@ -4,32 +4,27 @@ import streamlit as st
 
 from pages.components import frame
 from pipeline.model.errors import StoreError
+from pipeline.wording.command import command
 
-PAGES = {
-    "": [
-        st.Page("roster.py", title="Roster", default=True),
-        st.Page("timeline.py", title="Timeline"),
-        st.Page("changes.py", title="Changes"),
-    ],
-    "Explore": [
-        st.Page("map.py", title="Map"),
-        st.Page("owners.py", title="Owners"),
-        st.Page("nieman.py", title="Against Nieman Lab"),
-    ],
-    "Look up": [
-        st.Page("evidence.py", title="Evidence"),
-        st.Page("check.py", title="Check a page"),
-    ],
-    "About": [
-        st.Page("method.py", title="Method"),
-        st.Page("data.py", title="Data"),
-    ],
-}
+# Each page's file, which is also its address, with its title and whether it takes the filters. The first is home.
+PAGES = (
+    ("roster", "Roster", True),
+    ("timeline", "Timeline", True),
+    ("changes", "Changes", True),
+    ("map", "Map", True),
+    ("owners", "Owners", True),
+    ("nieman", "Against Nieman Lab", False),
+    ("evidence", "Evidence", False),
+    ("check", "Check a page", False),
+    ("method", "Method", False),
+    ("data", "Data", True),
+)
 
-page = st.navigation(PAGES, position="top")
-frame.begin(page.title)
+menu = [(st.Page(f"{name}.py", title=title, default=name == PAGES[0][0]), filtered) for name, title, filtered in PAGES]
+page = st.navigation([page for page, _ in menu], position="hidden")
+frame.begin(page, menu)
 try:
     frame.show_notices()
     page.run()
 except StoreError as error:
-    st.error(f"Nothing can be shown, as {error.public}. Its operator should run `ia-blackout-pulse verify`.")
+    st.error(f"Nothing can be shown, as {error.public}. Its operator should run `{command('verify')}`.")

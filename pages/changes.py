@@ -5,74 +5,105 @@ from datetime import date
 
 import streamlit as st
 
-from pages.components import frame
-from pages.components.filter_bar import filter_bar, keep_in_url
-from pages.components.tables import button_table
-from pipeline.charts.rows import frame_of
+from pages.components import address, frame
+from pages.components.columns import evidence_link
+from pages.components.filter_bar import filter_bar, filters_in_force
+from pages.components.tables import Cell, Columns, show_table
 from pipeline.model import clock
 from pipeline.model.tables import Change
-from pipeline.model.terms import ChangeKind
 from pipeline.web.diffs import diff_of
-from pipeline.web.links import Links
-from pipeline.wording import formats, labels
+from pipeline.web.links import anchor
+from pipeline.wording import formats, headlines, labels
 from pipeline.wording.changes import KINDS
 
+EVERY_WEEK = "all"
 
-def by_week(changes: list[Change]) -> dict[date, list[Change]]:
-    """Newest week first, and within it the blackouts first."""
+
+def by_week() -> dict[str, list[Change]]:
+    """Newest week first, and within it the blackouts first. The last entry has them all."""
+    chosen, order = view.domains(filters), {kind: at for at, kind in enumerate(KINDS)}
     weeks = defaultdict(list)
-    for change in sorted(changes, key=lambda change: (list(KINDS).index(change.kind), change.domain)):
-        weeks[clock.week_start(change.at).date()].append(change)
-    return dict(sorted(weeks.items(), reverse=True))
+    for change in sorted(
+        (c for c in view.tables.changes if c.domain in chosen), key=lambda c: (order[c.kind], c.domain)
+    ):
+        weeks[clock.week_start(change.at).date().isoformat()].append(change)
+    newest_first = dict(sorted(weeks.items(), reverse=True))
+    return newest_first | {EVERY_WEEK: [change for week in newest_first.values() for change in week]} if weeks else {}
 
 
-def week_label(week: date) -> str:
-    kinds = Counter(change.kind for change in weeks[week])
-    others = len(weeks[week]) - kinds[ChangeKind.BEGAN] - kinds[ChangeKind.LIFTED]
-    return (
-        f"{formats.day(week)}: {kinds[ChangeKind.BEGAN]:,} began, {kinds[ChangeKind.LIFTED]:,} lifted, {others:,} other"
-    )
+def week_name(week: str) -> str:
+    return "Every week" if week == EVERY_WEEK else f"Week of {formats.day(date.fromisoformat(week))}"
 
 
-def row(change: Change) -> dict[str, str | None]:
-    outlet = view.ever_listed.get(change.domain)
-    return {
-        "Show": "Show",
-        "Outlet": view.name(change.domain),
-        "Change": KINDS[change.kind].label,
-        "When": formats.span(change.before_at, change.at),
-        "State": outlet.state if outlet else None,
-        "Owner": labels.owner_label(outlet) if outlet else None,
-    }
+def name_of(change: Change) -> str:
+    return f"{change.domain}-{anchor(change)}"
+
+
+def change_cell(change: Change) -> Cell:
+    return Cell(KINDS[change.kind].label, address.link(on_this_page | {"change": name_of(change)}, to="the-change"))
+
+
+def when_cell(change: Change) -> Cell:
+    return Cell(headlines.capitalised(formats.span(change.before_at, change.at)), order=change.at)
 
 
 def show_week(changes: list[Change]) -> None:
-    if (clicked := button_table(frame_of([row(change) for change in changes]), "changes", most_rows=7)) is not None:
-        st.session_state["change"] = changes[clicked]
-    change = st.session_state["change"] if st.session_state.get("change") in changes else changes[0]
+    outlets = view.ever_listed
+    columns: Columns[Change] = {
+        "Outlet": lambda change: Cell(view.name(change.domain), evidence_link(change.domain)),
+        "Change": change_cell,
+        "When": when_cell,
+        "State": lambda change: outlets[change.domain].state,
+        "Owner": lambda change: labels.owner_label(outlets[change.domain]),
+        "Domain": lambda change: change.domain,
+    }
+    show_table(view, "changes", "Changes", changes, columns, per_page=10)
+    asked = st.query_params.get("change", "")
+    change = next((c for c in changes if asked.startswith(c.domain) and name_of(c) == asked), changes[0])
+    frame.section("The lines that changed", "the-change")
     diff = diff_of(view, change.before_sha256, change.after_sha256)
-    frame.show_part("change", view.name(change.domain), change, diff, Links(frame.ROOT).change(change))
+    frame.show_part("change", view.name(change.domain), change, diff, frame.links().change(change))
+
+
+def show_summary(week: str, changes: list[Change]) -> None:
+    kinds = Counter(change.kind for change in changes)
+    listed = ", ".join(f"{kind.label.lower()} ({kinds[name]:,})" for name, kind in KINDS.items() if kinds[name])
+    latest = view.last_good_run and clock.week_start(view.last_good_run).date()
+    quiet = (
+        f"Nothing changed in the latest run, in the week of {formats.day(latest)}."
+        if latest and latest.isoformat() not in weeks
+        else None
+    )
+    more = headlines.joined(headlines.among(view, filters), quiet)
+    frame.lead(f"{week_name(week)}: {formats.count(len(changes), 'change')}. {headlines.capitalised(listed)}.", more)
 
 
 view = frame.view()
-st.title("What changed, week by week", anchor=False)
-filters = filter_bar(view, ("q", "state", "owner", "scope"))
-chosen = view.domains(filters)
-weeks = by_week([change for change in view.tables.changes if change.domain in chosen])
+filters = filters_in_force(view)
+weeks = view.remember(("weeks", filters), by_week)
+on_this_page = {"changes_page": st.query_params.get("changes_page")}
 
+st.title("What changed, week by week", anchor=False)
+answer = st.container()
+filter_bar(view, ("q", "state", "owner", "scope"))
 if weeks:
-    if view.last_good_run and (latest := clock.week_start(view.last_good_run).date()) > max(weeks):
-        st.caption(f"Nothing to list for these outlets in the latest run, that of the week of {formats.day(latest)}.")
-    linked = next((at for at, week in enumerate(weeks) if week.isoformat() == st.query_params.get("week")), 0)
-    week = st.selectbox("Week of", list(weeks), linked, week_label, key="week", width=420)
-    keep_in_url("week", week.isoformat() if week != max(weeks) else None)
+    options = {week: f"{week_name(week)}: {formats.count(len(each), 'change')}" for week, each in weeks.items()}
+    week = address.choice("week", "Week", options, width=420)
+    with answer:
+        show_summary(week, weeks[week])
     show_week(weeks[week])
 else:
-    st.info("No change of the kinds below has been seen among these outlets. It takes two checks to see one.")
-frame.show_part(
-    "paragraph",
-    "Listed here: a blackout that began or was lifted, a new status, and old captures hidden or restored, each between "
-    "two of our own checks. Other edits, such as a second agent added to a blackout, are on the outlet’s own page.",
-    f"{frame.ROOT}feed.xml",
-    "Follow the changes as an Atom feed.",
+    with answer:
+        frame.lead("We have seen no change among these outlets.", "It takes two of our own checks to see one.")
+
+frame.section("Follow these changes", "feed")
+feed = frame.links().whole.feed(filters) or ""
+frame.paragraph(
+    "Give a feed reader this address. It keeps the filters above.",
+    {"Open the Atom feed": frame.links().feed(filters) or ""},
+)
+frame.copyable(feed)
+frame.note(
+    "A change is a difference in the verdict between two of our own checks, or in whether Wayback shows old captures. "
+    "Edits that leave the verdict alone are on the outlet’s own page."
 )

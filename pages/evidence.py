@@ -2,39 +2,44 @@
 
 import streamlit as st
 
-from pages.components import frame
-from pipeline.model.addresses import domain_of
-from pipeline.model.text import printable
+from pages.components import address, frame
+from pages.components.columns import evidence_link, outlet_columns
+from pages.components.tables import show_table
 from pipeline.web import server
 from pipeline.web.evidence import evidence
-from pipeline.web.links import Links
+from pipeline.wording import formats
 
 
-def choose() -> None:
-    st.query_params.from_dict({"outlet": domain} if (domain := st.session_state["outlet"]) else {})
+def show_ways_on(asked: str) -> None:
+    """Only an exact match opens by itself, so that nobody cites the wrong outlet."""
+    found, roster = view.search.find(asked), {"See the whole roster": frame.ROOT}
+    if parent := view.search.parent_of(asked):
+        frame.paragraph(
+            "We do not track that subdomain, which has a robots.txt of its own. We do track its parent:",
+            {f"{parent.name} ({parent.domain})": evidence_link(parent.domain)},
+        )
+        return
+    if found:
+        frame.paragraph(f"“{asked[:100]}” matches {formats.count(len(found), 'outlet')}. Choose one.")
+    else:
+        found = view.search.near_matches(asked)
+        frame.paragraph(f"{asked[:100]} is not a tracked outlet.{' These come nearest.' if found else ''}", roster)
+    if found:
+        show_table(view, "matches", "Matching outlets", found, outlet_columns({}), per_page=10)
 
 
 view = frame.view()
-asked = domain_of(st.query_params.get("outlet", "").strip().lower())
-outlet = view.ever_listed.get(asked)
-labels = view.remember("labels", lambda: {o.domain: printable(f"{o.name} ({o.domain})") for o in view.outlets})
-
-st.session_state["outlet"] = asked if asked in labels else None
-st.selectbox(
-    "Outlet",
-    labels,
-    index=None,
-    format_func=labels.__getitem__,
-    key="outlet",
-    on_change=choose,
-    placeholder="Type a name or a domain",
-    filter_mode="contains",
-    width=520,
-)
-if outlet:
-    frame.show(evidence(view, outlet, server.current().settings, Links(frame.ROOT, frame.base_url())))
-elif asked:
-    frame.show_part("problem", f"{asked[:100]} is not a tracked outlet. Choose one above.")
+with st.container(horizontal=True, vertical_alignment="bottom", width=720, wrap=False):
+    asked = address.text("outlet", "Outlet", "A name, a domain or a story’s address")
+    st.button("Find")  # for touch: leaving the box sends its text
+if asked and (outlet := view.search.exact(asked) or view.former_search.exact(asked)):
+    frame.show(evidence(view, outlet, server.current().settings, frame.links()))
 else:
     st.title("See the evidence", anchor=False)
-    st.markdown("Choose an outlet to see its verdict, the lines of its robots.txt that say so, and since when.")
+    if asked:
+        show_ways_on(asked)
+    else:
+        frame.paragraph(
+            "Find an outlet to see its verdict, the lines of its robots.txt that say so, and since when.",
+            {"See the whole roster": frame.ROOT},
+        )

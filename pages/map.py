@@ -1,44 +1,79 @@
-"""Outlets in blackout by state."""
+"""Outlets in blackout by state and by county."""
 
 import streamlit as st
 
 from pages.components import frame
-from pages.components.filter_bar import filter_bar, kept, open_roster
-from pages.components.tables import COUNT_COLUMNS, button_table, count_cells
-from pipeline.charts import map_chart
-from pipeline.charts.rows import frame_of
-from pipeline.figures.counts import Counts
+from pages.components.charts import show_chart
+from pages.components.columns import count_columns, roster_link, show_no_match
+from pages.components.filter_bar import filter_bar, filters_in_force
+from pages.components.tables import Cell, Columns, show_table
 from pipeline.figures.filters import UNKNOWN
-from pipeline.figures.groups import grouped
+from pipeline.figures.groups import LEAST_FOR_A_SHARE, County, Group, counties, groups_by
 from pipeline.model import states
 from pipeline.wording import headlines
 
+
+def county_cell(county: County) -> Cell:
+    return Cell(view.choices["county"][county.key], roster_link(filters.replace("county", county.key)))
+
+
+def newspapers_cell(county: County) -> Cell:
+    papers = county.newspapers
+    if not papers.outlets:
+        return Cell(None)
+    answer = "Yes" if county.every_newspaper else "No" if papers.blackout < papers.read else "Unknown"
+    return Cell(answer, note=headlines.of_tracked(papers), badge="dark" if county.every_newspaper else "plain")
+
+
+def show_counties() -> None:
+    frame.section("By county", "by-county")
+    if not (found := counties(view, filters)):
+        frame.paragraph("None of these outlets has a known county.")
+        return
+    frame.paragraph(headlines.counties(found))
+    frame.note(
+        headlines.joined(
+            "This covers tracked outlets only: a county may have newspapers that we do not track. A county is where an "
+            "outlet is based, not what it covers. Most come from 3DLNews2, and some are model-labelled. "
+            "An unknown verdict never counts as a blackout.",
+            "Filters choose the counties and their counts, but all of a county’s tracked newspapers are looked at."
+            if filters
+            else None,
+            headlines.left_out(view, filters, "county"),
+        )
+    )
+    columns: Columns[County] = {
+        "County": county_cell,
+        "Every tracked newspaper in blackout": newspapers_cell,
+        **count_columns(),
+        "FIPS": lambda county: county.key,
+    }
+    show_table(view, "counties", "Counties", found, columns, per_page=15)
+
+
+def state_cell(group: Group) -> Cell:
+    return Cell(states.NAMES.get(group.key, "No known state"), roster_link(filters.replace("state", group.key)))
+
+
+def show_states() -> None:
+    frame.section("By state", "by-state")
+    groups = sorted(groups_by(view, filters, "state"), key=lambda group: states.NAMES[group.key])
+    stateless = filters.replace("state", UNKNOWN)
+    if view.counts(stateless).outlets and UNKNOWN in (filters.values("state") or [UNKNOWN]):
+        groups.append(Group(UNKNOWN, view.select(stateless), view.counts(stateless)))
+    frame.note(f"A share needs at least {LEAST_FOR_A_SHARE} outlets read. Territories are here, but not on the map.")
+    show_table(view, "states", "States", groups, {"State": state_cell, **count_columns()}, per_page=None)
+
+
 view = frame.view()
+filters = filters_in_force(view)
 st.title("Where are the outlets in blackout?", anchor=False)
-filters = filter_bar(view, ("owner", "scope"))
-outlets = view.select(filters)
-by_state = grouped(outlets, "state")
-group_counts = {code: Counts.of(by_state.get(code, [])) for code in states.NAMES}
-stateless = Counts.of([outlet for outlet in outlets if outlet.state is None])
-
-frame.show_counts(view.counts(filters), headlines.left_aside(stateless, "no state"))
-st.caption(
-    "The roster is no representative sample, so states cannot be ranked by it. Click a state to see its outlets."
-)
-picked = st.altair_chart(map_chart.state_map(group_counts), key="map", on_select="rerun").selection.get(map_chart.PICK)
-frame.show_part("swatches", "Outlets in blackout:", map_chart.legend(group_counts))
-
-listed = {code: counts for code, counts in group_counts.items() if counts.outlets} | (
-    {UNKNOWN: stateless} if stateless.outlets else {}
-)
-rows = [
-    {"Outlets": "Outlets", "State": states.NAMES.get(code, "No state"), **count_cells(counts)}
-    for code, counts in listed.items()
-]
-clicked = button_table(frame_of(rows), "states", columns=COUNT_COLUMNS) if rows else None
-st.caption(
-    "A share is given only where at least ten outlets were read. Territories are in the table, but not on the map."
-)
-
-if picked or clicked is not None:
-    open_roster(kept().replace("state", picked[0]["code"] if picked else list(listed)[clicked or 0]))
+frame.lead_with_count(headlines.headline(view.counts(filters)), view, filters, split_by="state")
+filter_bar(view, ("state", "medium", "owner", "scope"))
+if view.counts(filters).outlets:
+    if show_chart(view, "map", filters):
+        frame.note("Choose a state on the map, or a place in the tables, to see its outlets.")
+    show_counties()
+    show_states()
+else:
+    show_no_match(view, filters)

@@ -3,52 +3,94 @@
 import streamlit as st
 
 from pages.components import frame
-from pages.components.tables import plain_table
-from pipeline.charts.rows import frame_of
-from pipeline.figures.nieman import PUBLISHED, Comparison
+from pages.components.columns import outlet_columns, roster_link
+from pages.components.tables import Cell, Columns, show_table
+from pipeline.figures.filters import Filters
+from pipeline.figures.nieman import PUBLISHED, Comparison, Figure
+from pipeline.model.agents import ARCHIVE_AGENTS
+from pipeline.model.tables import Outlet
 from pipeline.roster.nieman import URL
 from pipeline.wording import formats, headlines
 
+
+def our_figures() -> list[Figure]:
+    who, when = "Fictional demo" if view.fictional else "This tracker", headlines.as_of(counts)
+    sample = f"The {formats.count(ours.read, 'US outlet')} that we read"
+    return [
+        Figure(who, when, ours.january, None, sample, "January’s four"),
+        Figure(who, when, ours.theirs, ours.theirs_local, sample, "May’s list"),
+        Figure(who, when, ours.blackout, None, sample, f"Ours: a blackout of {' or '.join(ARCHIVE_AGENTS)}"),
+    ]
+
+
+def show_figures(figures: list[Figure]) -> None:
+    columns: Columns[Figure] = {
+        "Who": lambda figure: Cell(figure.who, note=figure.when),
+        "Count": lambda figure: figure.outlets,
+        "Agents": lambda figure: figure.agents,
+        "Known to be local": lambda figure: figure.local,
+        "Sample": lambda figure: figure.sample,
+    }
+    show_table(view, "figures", "Their counts and ours", figures, columns)
+
+
+def show_agents() -> None:
+    columns: Columns[str] = {
+        "Agent": lambda agent: Cell(agent, roster_link(Filters().replace("agent", agent))),
+        "By Nieman Lab’s definition": lambda agent: ours.by_agent[agent][0],
+        "In blackout": lambda agent: ours.by_agent[agent][1],
+    }
+    frame.section("By agent", "by-agent")
+    frame.note("Both columns are our counts. A blank means that the definition does not look at that name.")
+    show_table(view, "agents", "Counts by agent", list(ours.by_agent), columns)
+
+
+def show_only(name: str, title: str, why: str, outlets: list[Outlet], own: Columns[Outlet]) -> None:
+    frame.section(f"{title}: {formats.count(len(outlets), 'outlet')}", f"{name}-list")
+    frame.note(why)
+    if outlets:
+        show_table(view, name, title, outlets, outlet_columns(own), per_page=10)
+
+
+def show_differences() -> None:
+    show_only(
+        "only-theirs",
+        "Only their definition counts",
+        "These restrict one of Nieman Lab’s agents by name, and are in no blackout by our definition.",
+        ours.only_theirs,
+        {"Their agents that it restricts": lambda outlet: ", ".join(outlet.nieman_agents)},
+    )
+    show_only(
+        "only-ours",
+        "Only our definition counts",
+        "These are in blackout, by ia_archiver or by a rule for every crawler, and restrict none of their agents.",
+        ours.only_ours,
+        {"Shuts out": lambda outlet: ", ".join(outlet.blackout_agents)},
+    )
+
+
 view = frame.view()
-ours, counts = Comparison.of(view.outlets), view.counts()
-figures = [(f"Nieman Lab, {date}", *rest) for date, *rest in PUBLISHED]
+ours, counts = view.remember("against Nieman Lab", lambda: Comparison.of(view.outlets)), view.counts()
 
 st.title("Against Nieman Lab’s count", anchor=False)
 if counts.read:
-    frame.show_part(
-        "lead",
-        f"By Nieman Lab’s definition we count {ours.theirs:,} of the {formats.count(ours.read, 'outlet')} that we read."
-        f" By our own, {ours.blackout:,} are in blackout, and {counts.crawler:,} of those shut out archive.org_bot.",
-        f"Both definitions: {ours.both:,}. Only Nieman Lab’s: {ours.theirs - ours.both:,}. "
-        f"Only ours: {ours.blackout - ours.both:,}. {headlines.caveats(counts)}",
+    frame.lead_with_count(
+        f"By Nieman Lab’s definition we count {ours.theirs:,} of the {formats.count(ours.read, 'outlet')} that we "
+        f"read, as of {headlines.as_of(counts)}. By our own, {ours.blackout:,} are in blackout. "
+        f"{headlines.crawler_share(counts)}",
+        view,
+        Filters(),
+        f"Both definitions: {ours.both:,}. Only theirs: {len(ours.only_theirs):,}. Only ours: {len(ours.only_ours):,}.",
     )
-    us = f"{'Fictional demo' if view.fictional else 'This tracker'}, {headlines.as_of(counts)}"
-    sample = f"The {formats.count(ours.read, 'US outlet')} that we read"
-    figures += [
-        (us, f"{ours.january:,}", sample, "January’s four"),
-        (us, f"{ours.theirs:,}, of which {ours.theirs_local:,} known to be local", sample, "May’s list"),
-        (us, f"{ours.blackout:,} in blackout", sample, "`archive.org_bot` and `ia_archiver`"),
-    ]
+    show_figures([*PUBLISHED, *our_figures()])
+    show_agents()
+    show_differences()
 else:
-    st.info("No robots.txt has been read yet, so we have no count to set beside these.")
-st.markdown(
-    "\n".join(
-        f"| {' | '.join(row)} |" for row in [("Who and when", "Count", "Sample", "Agents"), ("---",) * 4, *figures]
-    )
-)
+    frame.lead("No robots.txt has been read yet, so we have no count to set beside these.")
+    show_figures(list(PUBLISHED))
 
-if ours.read:
-    st.header("By agent", anchor=False)
-    rows = [
-        {"Agent": agent, "By Nieman Lab’s definition": theirs, "In blackout": blackout}
-        for agent, (theirs, blackout) in ours.by_agent.items()
-    ]
-    plain_table(frame_of(rows))
-    st.caption("Both columns are our counts. A blank means that the definition does not look at that name.")
-
+frame.section("Why the figures differ", "why")
 st.markdown(f"""
-## Why the figures differ
-
 - **Sample.** January’s figure covers every country on News Homepages’ list. May’s adds sites that the reporters checked
   themselves, and we have no list of those. Ours is US outlets only, and leaves out any whose file we could not read.
 - **Date.** Outlets add and lift rules. Nieman Lab’s figures are from two days, and ours is from our latest check.

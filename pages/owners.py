@@ -4,90 +4,85 @@ from collections import Counter
 
 import streamlit as st
 
-from pages.components import frame
-from pages.components.filter_bar import filter_bar, kept, open_outlet, open_roster
-from pages.components.tables import COUNT_COLUMNS, STATUS, button_table, count_cells
-from pipeline.charts import owners_chart
-from pipeline.charts.rows import frame_of
-from pipeline.figures.counts import Counts
-from pipeline.figures.groups import grouped, identical_files, odd_ones_out
+from pages.components import address, frame
+from pages.components.charts import show_chart
+from pages.components.columns import count_columns, outlet_columns, roster_link, show_no_match
+from pages.components.filter_bar import filter_bar, filters_in_force
+from pages.components.tables import Cell, Columns, show_table
+from pipeline.figures.groups import LEAST_FOR_A_SHARE, Group, groups_by, identical_files, odd_ones_out
+from pipeline.figures.starts import starts_of
 from pipeline.model.tables import Outlet
-from pipeline.model.text import printable
 from pipeline.wording import headlines, labels
 
+HASH_SHOWN = 12
 
-def show_ranking(group_counts: dict[str, Counts]) -> None:
-    rows = [
-        {
-            "Outlets": "Outlets",
-            "Owner": labels.chain_label(owner, chains[owner]),
-            **count_cells(counts),
-            "Began": headlines.when_begun(chains[owner]),
-            "Source for the owner": "; ".join(
-                f"{source}: {n}" for source, n in Counter(o.owner_source for o in chains[owner]).most_common()
-            ),
-        }
-        for owner, counts in group_counts.items()
-    ]
-    if (clicked := button_table(frame_of(rows), "owners", columns=COUNT_COLUMNS)) is not None:
-        open_roster(kept().replace("owner", list(group_counts)[clicked]))
-    st.caption(
+
+def owner_cell(chain: Group) -> Cell:
+    sources = Counter(labels.owner_credit(outlet.owner_source) for outlet in chain.outlets).most_common()
+    note = sources[0][0] if len(sources) == 1 else "; ".join(f"{source} ({number:,})" for source, number in sources)
+    return Cell(chain.key, roster_link(filters.replace("owner", chain.key)), note)
+
+
+def began_cell(chain: Group) -> Cell:
+    starts = starts_of(chain.outlets)
+    return Cell(headlines.when_begun(starts), order=min((start.by for start in starts), default=None))
+
+
+def show_ranking(chains: list[Group]) -> None:
+    frame.section("Every owner", "every-owner")
+    frame.note(
         "Model-labelled owners come from a language model’s knowledge, and no person has checked them. "
-        "News Homepages’ tags can be out of date. A share is given only where at least ten outlets were read."
+        f"A share needs at least {LEAST_FOR_A_SHARE} outlets read."
     )
+    show_table(view, "owners", "Owners", chains, {"Owner": owner_cell, **count_columns(Began=began_cell)}, None)
 
 
-def show_members(members: list[tuple[Outlet, str | None]], about: str, key: str) -> None:
-    rows = [
-        {"Evidence": "Evidence", "Outlet": o.name, "Status": labels.status_label(o), about: text} for o, text in members
-    ]
-    if (clicked := button_table(frame_of(rows), key, most_rows=8, columns={"Status": STATUS})) is not None:
-        open_outlet(members[clicked][0].domain)
-
-
-def show_odd_ones(owners: list[str]) -> None:
-    st.header("Outlets that differ from their chain", anchor=False)
-    owner = st.selectbox("Chain", owners, format_func=printable, width=420)
-    if odd := odd_ones_out(chains[owner]):
-        show_members([(o, headlines.how_it_differs(o, usual)) for o, usual in odd], "How it differs", "odd")
+def show_odd_ones(chains: dict[str, Group]) -> None:
+    frame.section("Outlets that differ from their chain", "odd-ones")
+    odd = odd_ones_out(chains[address.choice("chain", "Chain", {owner: owner for owner in chains}, width=420)].outlets)
+    if odd:
+        how = {outlet.domain: headlines.how_it_differs(outlet, usual) for outlet, usual in odd}
+        columns: Columns[Outlet] = outlet_columns({"How it differs": lambda outlet: how[outlet.domain]})
+        show_table(view, "differing", "Outlets that differ", [outlet for outlet, _ in odd], columns, per_page=10)
     elif odd is None:
-        st.info("Too few were read, or no stance has a majority to differ from.")
+        frame.paragraph("Too few were read, or no stance has a majority to differ from.")
     else:
-        st.info("All that were read take the same stance.")
+        frame.paragraph("All that were read take the same stance.")
 
 
-def describe(group: list[Outlet]) -> str:
+def describe(short_hash: str, group: list[Outlet]) -> str:
     owners = Counter(labels.owner_label(outlet) or "owner unknown" for outlet in group).most_common()
     whose = f"{owners[0][0]} and others" if len(owners) > 1 else owners[0][0]
-    stance = "in blackout" if group[0].blackout else "no blackout"
-    return printable(f"{len(group):,} outlets, {stance}: {whose} ({(group[0].robots_sha256 or '')[:8]})")
+    return f"{len(group):,} outlets, {headlines.VERDICTS[group[0].blackout].lower()}: {whose} ({short_hash})"
 
 
-def show_identical(outlets: list[Outlet]) -> None:
-    st.header("Outlets that serve an identical robots.txt", anchor=False)
-    groups = {describe(group): group for group in identical_files(outlets)}
+def show_identical() -> None:
+    frame.section("Outlets that serve an identical robots.txt", "identical-files")
+    groups = {(group[0].robots_sha256 or "")[:HASH_SHOWN]: group for group in identical_files(view.select(filters))}
     if not groups:
-        st.info("No two of the files that we have read are the same, byte for byte.")
+        frame.paragraph("No two of the files that we have read are the same, byte for byte.")
         return
-    st.caption("The same bytes suggest a shared publishing system. They do not prove a shared owner.")
-    group = groups[st.selectbox(f"File ({len(groups):,} are shared)", list(groups), width=620)]
-    show_members([(outlet, labels.owner_label(outlet)) for outlet in group], "Owner", "identical")
+    frame.note("The same bytes suggest a shared publishing system. They do not prove a shared owner.")
+    options = {short_hash: describe(short_hash, group) for short_hash, group in groups.items()}
+    group = groups[address.choice("file", "File", options, width=620)]
+    show_table(view, "identical", "Outlets with this file", group, outlet_columns({}), per_page=10)
 
 
 view = frame.view()
+filters = filters_in_force(view)
+counts, chains = view.counts(filters), groups_by(view, filters, "owner")
 st.title("Which chains shut the Archive out?", anchor=False)
-filters = filter_bar(view, ("state", "scope"))
-outlets = view.select(filters)
-chains = grouped(outlets, "owner")
-unranked = {owner: Counts.of(chain) for owner, chain in chains.items()}
-ranked = dict(sorted(unranked.items(), key=lambda pair: (-pair[1].blackout, -pair[1].outlets)))
-unowned = Counts.of([outlet for outlet in outlets if outlet.owner is None])
-
-frame.show_counts(view.counts(filters), headlines.left_aside(unowned, "no known owner"))
-if ranked:
-    st.altair_chart(owners_chart.bars({labels.chain_label(owner, chains[owner]): ranked[owner] for owner in ranked}))
-    show_ranking(ranked)
-    show_odd_ones(list(ranked))
+frame.lead_with_count(
+    headlines.joined(headlines.headline(counts), headlines.first_chain(chains)), view, filters, split_by="owner"
+)
+filter_bar(view, ("state", "medium", "scope"))
+if not counts.outlets:
+    show_no_match(view, filters)
+    st.stop()
+if chains:
+    show_chart(view, "owners", filters)
+    show_ranking(chains)
+    show_odd_ones({chain.key: chain for chain in chains})
 else:
-    st.info("None of these outlets has a known owner.")
-show_identical(outlets)
+    frame.paragraph("None of these outlets has a known owner.", {"See them on the roster": roster_link(filters)})
+show_identical()

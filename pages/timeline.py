@@ -1,107 +1,108 @@
-"""When the present blackouts began, and each outlet's last snapshot."""
+"""When the present blackouts began."""
 
 from collections import Counter
-from datetime import UTC, date, datetime
-from typing import Any
+from datetime import date
+from functools import partial
 
 import streamlit as st
 
-from pages.components import frame
-from pages.components.filter_bar import filter_bar, keep_in_url
-from pages.components.tables import outlet_table
-from pipeline.charts import timeline_charts
-from pipeline.figures.starts import Start, shortcut_hits, starts_of
+from pages.components import address, frame
+from pages.components.charts import show_chart
+from pages.components.columns import OUTLET, began, show_no_match, show_outlets
+from pages.components.filter_bar import filter_bar, filters_in_force
+from pages.components.tables import Cell, Columns, show_table
+from pipeline.charts.starts_charts import BY, BY_CRAWLER
+from pipeline.figures.filters import Filters
+from pipeline.figures.starts import Starts, starts_among
+from pipeline.model.agents import CRAWLER
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import StartMethod
-from pipeline.wording import formats, headlines
+from pipeline.web.view import View
+from pipeline.wording import formats, headlines, labels
+
+CHARTS = {"starts": "Running total", "outlet-starts": "Each outlet", "snapshots": "Last snapshots"}
+FROM, TO = "from", "to"
 
 
-def brushed(chart: Any, key: str) -> tuple[date, date] | None:
-    """Whole days, so that the table holds what its caption says."""
-    picked = st.altair_chart(chart, key=key, on_select="rerun").selection.get(timeline_charts.BRUSH, {})
-    ends = sorted(datetime.fromtimestamp(end / 1000, UTC).date() for end in next(iter(picked.values()), ()))
-    return (ends[0], ends[-1]) if ends else None
+def show_months(view: View, starts: Starts) -> None:
+    def month_cell(month: date) -> Cell:
+        link = address.link(dict.fromkeys((FROM, TO), f"{month:%Y-%m}"), to="period")
+        return Cell(f"{month:%b %Y}", link, order=month)
+
+    def dated(method: StartMethod, month: date) -> int:
+        return starts.by_month[month][method]
+
+    columns: Columns[date] = {
+        "Month": month_cell,
+        "Starts": lambda month: starts.by_month[month].total(),
+        **{label: partial(dated, method) for method, label in labels.METHODS.items()},
+    }
+    frame.section("Starts in each month", "each-month")
+    frame.note("A start counts in the month of the first copy that shows it, or of its estimate.")
+    show_table(view, "starts", "Starts by month", list(reversed(starts.by_month)), columns, per_page=12)
 
 
-def summary(starts: list[Start], outlets: list[Outlet], crawler_only: bool) -> str:
-    methods = Counter(start.method for start in starts)
-    others = sum(bool(outlet.blackout) for outlet in outlets) - len(starts)
-    old_name = f"{others:,} in blackout for ia_archiver alone, " if crawler_only else ""
-    return (
-        f"{methods[StartMethod.BRACKETED]:,} dated between two copies of robots.txt, "
-        f"{methods[StartMethod.LAST_SNAPSHOT]:,} estimated from a last snapshot, and "
-        f"{methods[StartMethod.FIRST_SEEN]:,} known only to have begun on or before a date. Not drawn: {old_name}"
-        f"{sum(outlet.blackout is False for outlet in outlets):,} with no blackout, and "
-        f"{sum(outlet.blackout is None for outlet in outlets):,} with no recent file."
+def choose_period(view: View) -> tuple[str, str]:
+    """Its first and last month, as in 2026-01. Every month is on offer, so that a filter never undoes the choice."""
+    known = [*starts_among(view, Filters(), crawler_only=False).by_month, view.tables.generated_at.date()]
+    every = (
+        date(year, month, 1) for year in range(known[-1].year, min(known).year - 1, -1) for month in range(12, 0, -1)
     )
+    months = {f"{month:%Y-%m}": f"{month:%B %Y}" for month in every if month <= max(known)}
+    with st.container(horizontal=True):
+        first = address.choice(FROM, "From", {"first": "The first"} | months, width=160)
+        last = address.choice(TO, "To", {"now": "Now"} | months, width=160)
+    first, last = first if first in months else min(months), last if last in months else max(months)
+    return min(first, last), max(first, last)
 
 
-def show_starts(starts: list[Start]) -> None:
-    now, key = view.tables.generated_at, f"{filters.query}{crawler_only}"  # a new key clears the brushes
-    st.header("Outlets in blackout today, by when they began", anchor=False)
-    st.caption(
-        "Drag across either chart to choose a period for the table below, and double-click to clear it. "
-        "Blackouts since lifted are not counted."
+def show_period(view: View, starts: Starts) -> None:
+    frame.section("The outlets", "period")
+    ends = [date.fromisoformat(f"{month}-01") for month in choose_period(view)]
+    chosen = sorted((s for s in starts.each if ends[0] <= s.month <= ends[1]), key=lambda s: s.date, reverse=True)
+    period = f"in {ends[0]:%B %Y}" if ends[0] == ends[1] else f"from {ends[0]:%B %Y} to {ends[1]:%B %Y}"
+    loose = len(chosen) - Counter(start.method for start in chosen)[StartMethod.BRACKETED]
+    frame.paragraph(
+        headlines.joined(
+            f"Dated {period}: {len(chosen):,} of {formats.count(len(starts.each), 'start')}.",
+            f"For {loose:,} of those the date is only an estimate or the first that we saw." if loose else None,
+        ),
+        {"Show every month": address.link({FROM: None, TO: None})} if len(chosen) < len(starts.each) else None,
     )
-    periods = [brushed(timeline_charts.cumulative(starts, now), f"cumulative{key}")]
-    st.header("Each outlet, by owner", anchor=False)
-    st.caption(
-        "A bar runs from the last copy without the blackout to the first with it. "
-        "It is faint where those are over a year apart."
-    )
-    periods.append(brushed(timeline_charts.bars(starts, now), f"bars{key}"))
-
-    st.header("The outlets", anchor=False)
-    if picked := [period for period in periods if period]:
-        starts = [start for start in starts if any(first <= start.date.date() <= last for first, last in picked)]
-        st.caption(f"Only those dated {' or '.join(f'from {formats.day(a)} to {formats.day(b)}' for a, b in picked)}.")
-    if crawler_only:
-        st.caption("These dates are for `archive.org_bot`. A download has them in its `crawler_blocked` columns.")
-    chosen = {start.outlet.domain for start in starts}
-    outlet_table(view, [at for at in view.positions(filters) if view.outlets[at].domain in chosen], 10, crawler_only)
+    if chosen:
+        columns: Columns[Outlet] = {**OUTLET, "Began": partial(began, crawler_only=starts.crawler_only)}
+        show_outlets(view, [start.outlet for start in chosen], columns, per_page=15)
+    if chosen and starts.crawler_only:
+        frame.note(f"These dates are for {CRAWLER}. A download has them in its crawler_blocked columns.")
 
 
-def show_snapshots(starts: list[Start], outlets: list[Outlet]) -> None:
-    st.header("Would the last snapshot have told us?", anchor=False)
-    near, by_chance, compared = shortcut_hits(starts)
-    frame.show_part(
-        "paragraph",
-        f"Among outlets dated between two copies, the last homepage snapshot lands within 30 days of those copies for "
-        f"{near:,} of {compared:,} ({near / compared:.0%}). "
-        f"For {by_chance:,} of those that is only because the blackout is recent: the homepage is still being captured."
-        if compared
-        else "No outlet here has both a start dated between two copies and a last snapshot to compare with it.",
-    )
-    undated = sum(outlet.last_snapshot_at is None for outlet in outlets)
-    if undated < len(outlets):
-        st.altair_chart(timeline_charts.last_snapshots(outlets, view.tables.generated_at))
-    if undated:
-        st.caption(f"Not drawn, as not yet asked, withheld or never captured: {formats.count(undated, 'outlet')}.")
+def show_starts(view: View, filters: Filters, crawler_only: bool) -> None:
+    """The section on starts: a chart, the count of each month, and the outlets of a period."""
+    starts = starts_among(view, filters, crawler_only)
+    name = address.switch("chart", "Chart", CHARTS)
+    drawing = show_chart(view, name, filters, {BY: BY_CRAWLER} if crawler_only and name != "snapshots" else None)
+    if name == "snapshots":
+        frame.paragraph(drawing.note if drawing else "We know of no snapshot of these outlets’ homepages.")
+    if starts.each:
+        show_months(view, starts)
+        show_period(view, starts)
+    elif starts.counts.read:
+        frame.paragraph("None of these outlets is known to be in such a blackout, so there is no start to draw.")
+    else:
+        frame.paragraph("We have no recent robots.txt for these outlets, so there is no start to draw.")
 
 
 view = frame.view()
+filters = filters_in_force(view)
 st.title("When did the blackouts begin?", anchor=False)
-filters = filter_bar(view)
-crawler_only = st.toggle(
-    "Date by `archive.org_bot` alone",
-    st.query_params.get("by") == "crawler",
-    key="crawler_only",
-    help="Some outlets shut out only `ia_archiver` for years first.",
-)
-keep_in_url("by", "crawler" if crawler_only else None)
-outlets = view.select(filters)
-starts = starts_of(outlets, crawler_only)
-
-if starts:
-    counts = view.counts(filters)
-    headline = f"{formats.count(counts.blackout, 'outlet')} in blackout. {headlines.crawler_share(counts)}"
-    frame.show_part("lead", headline, f"{summary(starts, outlets, crawler_only)} {headlines.carried_over(counts)}")
-    show_starts(starts)
-elif not outlets:
-    st.info("No outlet matches.")
-elif view.counts(filters).read:
-    st.info("None of these outlets is known to be in such a blackout, so there is no start to draw.")
+answer = st.container()
+filter_bar(view)
+crawler_only = address.switch(BY, "Count", {"either": "Either agent", BY_CRAWLER: f"Only {CRAWLER}"}) == BY_CRAWLER
+with answer:
+    found = starts_among(view, filters, crawler_only)
+    told = headlines.starts(found) if found.counts.read else headlines.headline(found.counts)
+    frame.lead_with_count(told, view, filters, headlines.how_dated(found) if found.each else None)
+if found.counts.outlets:
+    show_starts(view, filters, crawler_only)
 else:
-    st.info("We have no recent robots.txt for these outlets, so there is no start to draw.")
-if outlets:
-    show_snapshots(starts, outlets)
+    show_no_match(view, filters)

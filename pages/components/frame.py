@@ -1,29 +1,24 @@
-"""What surrounds every page: the theme, the notices, and the way to show HTML."""
+"""What surrounds every page, and the ways to show text. Whatever is given to these stays text."""
 
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 from markupsafe import Markup
 
-from pipeline.figures.counts import Counts
+from pipeline.figures.filters import FILTERS, Filters
 from pipeline.web import html, notices, server
+from pipeline.web.links import Links
 from pipeline.web.view import View
 from pipeline.wording import headlines, labels
 
 ROOT = "./"  # every page is one step below the site's address
-_LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} 32">
-<rect width="{width}" height="32" rx="3" fill="#1F4E79"/>
-<path d="M5 17h6l3-8 4 14 3-6h6" fill="none" stroke="#fff" stroke-width="2.4" stroke-linejoin="round"/>
-<text x="34" y="21" font-family="Georgia,serif" font-size="15" fill="#fff" textLength="128">IA Blackout Pulse</text>
-</svg>"""
-_LAYOUT = """
-[data-testid="stMainBlockContainer"]{padding-top:4.6rem;max-width:82rem}
-[data-testid="stHeading"] h1{font-size:clamp(1.6rem,1.2rem + 1.6vw,2.2rem);padding:.3rem 0 .4rem}
-[data-testid="stHeading"] h2,[data-testid="stMarkdown"] h2{font-size:1.4rem}
-[data-testid="stMarkdown"] :is(p,li){max-width:52rem}
-[data-testid="stMarkdownContainer"]:has(>table){overflow-x:auto}
-[data-testid="stAlertContainer"]{padding:.5rem .9rem}
-"""
+_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
+<rect width="32" height="32" rx="3" fill="#1F4E79"/>
+<path d="M5 17h6l3-8 4 14 3-6h6" fill="none" stroke="#fff" stroke-width="2.4" stroke-linejoin="round"/></svg>"""
 
 
 def view() -> View:
@@ -32,9 +27,21 @@ def view() -> View:
 
 def base_url() -> str:
     """The site's address, for what readers copy."""
-    here = (st.context.url or "http://127.0.0.1:8501").rstrip("/")
-    on_subpage = here.count("/") > 2 and st.session_state.get("page") != "Roster"
-    return server.current().settings.site_url(here.rpartition("/")[0] if on_subpage else here)
+    here = urlsplit(st.context.url or "http://127.0.0.1:8501")
+    return server.current().settings.site_url(f"{here.scheme}://{here.netloc}")
+
+
+def page_url() -> str:
+    return f"{base_url()}/{st.session_state['page']}"
+
+
+def links() -> Links:
+    return Links(ROOT, base_url())
+
+
+def filter_pairs() -> list[tuple[str, str]]:
+    """As they are in the URL, valid or not."""
+    return [(key, value) for key in FILTERS for value in st.query_params.get_all(key)]
 
 
 def show(*markup: Markup) -> None:
@@ -45,16 +52,61 @@ def show_part(name: str, *values: Any) -> None:
     show(html.part(name, *values))
 
 
-def show_counts(counts: Counts, more: str = "") -> None:
-    show_part("lead", headlines.headline(counts), f"{headlines.caveats(counts)} {more}")
+def lead(answer: str, more: str | None = None) -> None:
+    show_part("summary", answer, more)
 
 
-def begin(title: str) -> None:
-    st.session_state["arrived"] = st.session_state.get("page") != title
-    st.session_state["page"] = title
-    st.set_page_config(page_title=f"{title} · IA Blackout Pulse", page_icon=_LOGO.format(width=32), layout="wide")
-    st.logo(_LOGO.format(width=172), size="large")
-    st.html(f"<style>{html.stylesheet()}{_LAYOUT}</style>")
+def lead_with_count(answer: str, shown: View, filters: Filters, more: str | None = None, split_by: str = "") -> None:
+    """For an answer that counts today's verdicts. It adds whom it counts, and all that the count leaves out."""
+    counts = shown.counts(filters)
+    if not counts.outlets:
+        lead("No outlet matches these filters." if filters else "The roster is empty.")
+        return
+    so_far = "Incomplete count:" if counts.read and notices.is_incomplete(shown) else None
+    unplaced = headlines.left_out(shown, filters, split_by) if split_by and not filters.values(split_by) else None
+    caveats = headlines.joined(more, headlines.caveats(counts), unplaced)
+    lead(headlines.joined(so_far, "With these filters:" if filters and counts.read else None, answer), caveats)
+
+
+def section(title: str, name: str) -> None:
+    """`name` is its id, for `address.link`."""
+    show_part("section", title, name)
+
+
+def paragraph(text: str, ways_on: Mapping[str, str] | None = None) -> None:
+    """`ways_on` are links, by their words."""
+    show_part("said", text, ways_on or {}, False)
+
+
+def note(text: str, ways_on: Mapping[str, str] | None = None) -> None:
+    show_part("said", text, ways_on or {}, True)
+
+
+def problem(text: str) -> None:
+    show_part("problem", text)
+
+
+def copyable(text: str) -> None:
+    """pages.js gives it a button."""
+    show_part("copyable", text)
+
+
+@cache
+def _style_and_script() -> tuple[str, str]:
+    css, js = (Path(__file__).with_name(name).read_text("utf-8") for name in ("pages.css", "pages.js"))
+    return f"<style>{html.stylesheet()}{css}</style>", f"<script>{js}</script>"
+
+
+def begin(page: st.Page, menu: Sequence[tuple[st.Page, bool]]) -> None:
+    """`menu` says of each page whether it takes the filters. They follow the reader among those that do."""
+    st.session_state["page"] = page.url_path
+    st.set_page_config(page_title=f"{page.title} · IA Blackout Pulse", page_icon=_ICON, layout="wide")
+    style, script = _style_and_script()
+    st.html(style)
+    st.html(script, unsafe_allow_javascript=True)
+    query = f"?{urlencode(filter_pairs())}" if filter_pairs() and (page, True) in menu else ""
+    pages = {each.title: f"{ROOT}{each.url_path}{query if filtered else ''}" for each, filtered in menu}
+    show_part("masthead", ROOT, pages, page.title)
 
 
 def _notices(shown: View, was_running: bool) -> None:

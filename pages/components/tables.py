@@ -1,116 +1,140 @@
-"""Tables whose rows lead somewhere, and the downloads that go with them."""
+"""The one table. It is HTML, so its links work by touch and keyboard, and its order and page live in the URL.
 
+On a phone only the first two columns are sure to be on screen: put the name first, and the answer second.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
 from functools import partial
-from typing import Any
+from math import ceil
+from typing import Any, TypeVar
+from urllib.parse import urljoin
 
-import pyarrow as pa
 import streamlit as st
 
-from pages.components.filter_bar import open_outlet
-from pipeline.charts.rows import frame_of
-from pipeline.figures.counts import Counts
-from pipeline.figures.groups import share
-from pipeline.figures.starts import starts_of
-from pipeline.model.tables import Outlet
-from pipeline.model.terms import Format, StartMethod, Status
+from pages.components import address, frame
+from pipeline.model.terms import Format
 from pipeline.web import exports
 from pipeline.web.view import View
-from pipeline.wording import formats, headlines, labels
+from pipeline.wording import formats
 
-_ROW_HEIGHT = 35
-_BEGAN = {StartMethod.BRACKETED: "By", StartMethod.LAST_SNAPSHOT: "Estimated", StartMethod.FIRST_SEEN: "On or before"}
-_STATUSES = {label: labels.COLOURS[status] for status, label in labels.STATUSES.items()} | dict.fromkeys(
-    ("Partial: stories", "Partial: some paths", "Partial: Archive not named"), labels.COLOURS[Status.PARTIAL]
-)
-STATUS = st.column_config.MultiselectColumn(options=list(_STATUSES), color=list(_STATUSES.values()), width=185)
-# Fixed, as a table keeps the widths of the first rows it had, and a clipped qualifier makes a guess look like a fact.
-_WIDTHS = {"Outlet": 195, "Blackout": 185, "Began": 96, "State": 52, "Owner": 260, "Domain": 220}
-_OUTLET_COLUMNS = (
-    {name: st.column_config.TextColumn(width=width) for name, width in _WIDTHS.items()}
-    | dict.fromkeys(("Date", "Last snapshot", "Checked"), st.column_config.DateColumn(format="MMM D, YYYY", width=104))
-    | {"Status": STATUS}
-)
-COUNT_COLUMNS = {"Share of those read": st.column_config.NumberColumn(format="percent", step=0.01)}
+Row = TypeVar("Row")
+Plain = str | int | float | date | None  # a float is a share
+FORMATS = {Format.CSV: "CSV", Format.XLSX: "Excel", Format.JSON: "JSON"}
 
 
-def count_cells(counts: Counts) -> dict[str, Any]:
-    """Blank, and not zero, where nothing was read."""
-    return {
-        "In blackout": counts.blackout if counts.read else None,
-        "Of those tracked": headlines.of_tracked(counts),
-        "Share of those read": share(counts),
-        "Shut out archive.org_bot": counts.crawler if counts.read else None,
-    }
+@dataclass(frozen=True)
+class Cell:
+    value: Plain
+    link: str | None = None
+    note: str | None = None  # in small type under the value, and in a column of its own in a download
+    order: Any = None  # what it sorts by, if not its value
+    badge: str | None = None  # a class of .badge
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.value, int | float)
+
+    @property
+    def text(self) -> str:
+        match self.value:
+            case datetime():
+                return formats.minute(self.value)
+            case date():
+                return formats.day(self.value)
+            case float():
+                return f"{self.value:.0%}"
+            case int():
+                return f"{self.value:,}"
+        return self.value or ""
 
 
-def plain_table(rows: Any, most_rows: int = 12, columns: dict[str, Any] | None = None, key: str | None = None) -> None:
-    height = _ROW_HEIGHT * (min(len(rows), most_rows) + 1) + 3
-    st.dataframe(rows, height=height, hide_index=True, column_config=columns, placeholder="", lazy=True, key=key)
+Columns = Mapping[str, Callable[[Row], Cell | Plain]]  # by title. Only the rows on screen are ever worked out.
 
 
-def button_table(rows: Any, key: str, most_rows: int = 12, columns: dict[str, Any] | None = None) -> int | None:
-    """The first column is a button. Returns the position of the row that was just clicked.
-
-    A selection would keep its position after filtering, and so lead to the wrong row.
-    """
-    first = rows.column_names[0] if isinstance(rows, pa.Table) else rows.columns[0]
-    button = st.column_config.ButtonColumn("", key=f"{key}_click", pinned=True, width=84)
-    plain_table(rows, most_rows, {first: button} | (columns or {}), key)
-    click = st.session_state.get(f"{key}_click")
-    return click["row"] if click and click["row"] < len(rows) else None
+def _cell(found: Cell | Plain) -> Cell:
+    return found if isinstance(found, Cell) else Cell(found)
 
 
-def _blackout(outlet: Outlet) -> str:
-    if not outlet.blackout:
-        return "Unknown" if outlet.blackout is None else "No"
-    agents = "both agents" if len(outlet.blackout_agents) > 1 else f"{outlet.blackout_agents[0]} only"
-    return f"Yes, carried over, {agents}" if outlet.carried_over else f"Yes, {agents}"
+def _sorted(rows: Sequence[Row], columns: Columns[Row], sort: str) -> Sequence[Row]:
+    """`sort` is a column's title, after a minus for the largest first. Blanks go last either way."""
+    if (column := columns.get(sort.removeprefix("-"))) is None:
+        return rows
+    orders = [cell.value if cell.order is None else cell.order for cell in (_cell(column(row)) for row in rows)]
+    keys = {at: o.casefold() if isinstance(o, str) else o for at, o in enumerate(orders) if o is not None}
+    filled = sorted(keys, key=keys.__getitem__, reverse=sort.startswith("-"))
+    return [rows[at] for at in filled] + [row for at, row in enumerate(rows) if at not in keys]
 
 
-def _row(outlet: Outlet, crawler_only: bool) -> dict[str, Any]:
-    start = next(iter(starts_of([outlet], crawler_only)), None)
-    return {
-        "Evidence": "Evidence",
-        "Outlet": outlet.name,
-        "Blackout": _blackout(outlet),
-        "Status": labels.status_label(outlet),
-        "Began": start and _BEGAN[start.method],
-        "Date": start and start.date.date(),
-        "State": outlet.state,
-        "Owner": labels.owner_label(outlet),
-        "Domain": outlet.domain,
-        "Last snapshot": outlet.last_snapshot_at and outlet.last_snapshot_at.date(),
-        "Checked": outlet.checked_at and outlet.checked_at.date(),
-    }
+def _as_shown(view: View, rows: Sequence[Row], columns: Columns[Row], page_url: str, form: Format) -> bytes:
+    plain: dict[str, list[Plain]] = {}
+    for title, column in columns.items():
+        cells = [_cell(column(row)) for row in rows]
+        plain[title] = [cell.value for cell in cells]
+        if any(cell.note for cell in cells):
+            plain[f"{title}: note"] = [cell.note for cell in cells]
+        if any(cell.link for cell in cells):
+            plain[f"{title}: link"] = [cell.link and urljoin(page_url, cell.link) for cell in cells]
+    return exports.shown_file(
+        view, [dict(zip(plain, row, strict=True)) for row in zip(*plain.values(), strict=True)], form
+    )
 
 
-def _all_rows(view: View, crawler_only: bool) -> tuple[pa.Table, list[int]]:
-    """Every outlet's row, and its rank: blackouts first, then the other verdicts, each by name."""
-    keys = [((True, False, None).index(outlet.blackout), outlet.name.casefold()) for outlet in view.outlets]
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    rows = frame_of([_row(outlet, crawler_only) for outlet in view.outlets])
-    return pa.Table.from_pandas(rows), sorted(range(len(order)), key=order.__getitem__)
-
-
-def _file(view: View, positions: list[int], form: Format) -> bytes:
-    rows = [view.outlets[position] for position in positions]
-    return exports.outlets_file(view, rows, form)
-
-
-def outlet_table(view: View, positions: list[int], most_rows: int = 15, crawler_only: bool = False) -> None:
-    """The outlets at `positions`, and downloads of exactly those."""
-    if not positions:
-        st.info("No outlet matches." if view.outlets else "The roster is empty.")
-        return
-    rows, ranks = view.remember(("rows", crawler_only), partial(_all_rows, view, crawler_only))
-    shown = sorted(positions, key=ranks.__getitem__)
-    if (clicked := button_table(rows.take(shown), "outlets", most_rows, _OUTLET_COLUMNS)) is not None:
-        open_outlet(view.outlets[shown[clicked]].domain)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for form, media_type in exports.MEDIA_TYPES.items():
-            name = f"{'fictional-' if view.fictional else ''}outlets-{view.tables.generated_at:%Y-%m-%d}.{form}"
-            content = partial(_file, view, shown, form)
-            st.download_button(f"Download {form.upper()}", content, name, media_type, key=form, on_click="ignore")
-        st.caption(
-            f"{len(shown):,} of {formats.count(len(view.outlets), 'outlet')}. A download holds exactly these rows."
+def download_buttons(view: View, name: str, label: str, content: Callable[[Format], bytes]) -> None:
+    """A file is made only when its button is pressed."""
+    stem = f"{'fictional-' if view.fictional else ''}{name}-{view.tables.generated_at:%Y-%m-%d}"
+    for form, title in FORMATS.items():
+        file, key = partial(content, form), f"download_{name}_{form}"
+        st.download_button(
+            f"{label} {title}",
+            file,
+            f"{stem}.{form}",
+            exports.MEDIA_TYPES[form],
+            key,
+            on_click="ignore",
+            type="tertiary",
         )
+
+
+def _page_asked(key: str, pages: int) -> int:
+    asked = st.query_params.get(key, "")
+    return min(max(int(asked), 1), pages) if asked.isdecimal() and len(asked) < 9 else 1
+
+
+def show_table(
+    view: View,
+    name: str,
+    title: str,
+    rows: Sequence[Row],
+    columns: Columns[Row],
+    per_page: int | None = 25,
+    file: Callable[[Sequence[Row], Format], bytes] | None = None,
+) -> None:
+    """`name` is for its URL keys, its id and its files. A download has every page's rows, in the order shown."""
+    sort_key, page_key = f"{name}_sort", f"{name}{address.PAGE_SUFFIX}"
+    sort, size = st.query_params.get(sort_key, ""), per_page or max(len(rows), 1)
+    rows, pages = _sorted(rows, columns, sort), max(ceil(len(rows) / size), 1)
+    page = _page_asked(page_key, pages)
+    first = (page - 1) * size
+    cells = [[_cell(column(row)) for column in columns.values()] for row in rows[first : first + size]]
+
+    headings = []
+    for at, heading in enumerate(columns):
+        numeric = any(row[at].is_number for row in cells)
+        one_way, other_way = (f"-{heading}", heading) if numeric else (heading, f"-{heading}")
+        link = address.link({sort_key: other_way if sort == one_way else one_way})
+        headings.append((heading, link, numeric, {heading: "ascending", f"-{heading}": "descending"}.get(sort)))
+    turns = {"First": 1, "Previous": page - 1, "Next": page + 1, "Last": pages}
+    links = {
+        turn: address.link({page_key: str(to)}, name) for turn, to in turns.items() if page != to and 0 < to <= pages
+    }
+    extent = (
+        f"Rows {first + 1:,}–{first + len(cells):,} of {len(rows):,}" if pages > 1 else formats.count(len(rows), "row")
+    )
+
+    with st.container(key=f"table_{name}", gap="xxsmall"):
+        frame.show_part("table", name, title, headings, cells, extent, links)
+        content = partial(file, rows) if file else partial(_as_shown, view, rows, columns, frame.page_url())
+        with st.container(horizontal=True):
+            download_buttons(view, name, "Download", content)

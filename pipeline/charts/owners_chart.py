@@ -1,32 +1,62 @@
 """A bar for each of the chains with the most outlets in blackout."""
 
-from typing import Any
-
 import altair as alt
 
-from pipeline.charts.rows import frame_of
-from pipeline.figures.counts import Counts
-from pipeline.wording import labels
+from pipeline.charts.chart import Drawing, Options, chart_of, colours
+from pipeline.figures.filters import Filters
+from pipeline.figures.groups import groups_by
+from pipeline.figures.indexed import IndexedTables
+from pipeline.wording import formats, headlines, labels
 
-MOST_BARS = 15
-_PARTS = {"In blackout": labels.BLACKOUT_COLOUR, "No blackout": "#C9C2B2", "Not read": "#8C8C8C"}
+_MOST_BARS = 15
+_PARTS = {
+    "Shuts out archive.org_bot": labels.BLACKOUT_COLOUR,
+    "Only ia_archiver": "#C9B6EA",
+    "No blackout": "#C9C2B2",
+    "Unknown": "#757575",
+}
+# Above each bar and not beside it, where a phone has no room.
+_NAMES = alt.Axis(
+    labelAlign="left",
+    labelFontSize=13,
+    labelLimit=330,
+    labelOffset=-18,
+    labelPadding=0,
+    maxExtent=0,
+    ticks=False,
+    domain=False,
+)
 
 
-def bars(ranked: dict[str, Counts]) -> Any:
-    rows = [
-        {"Owner": owner, "Verdict": part, "Outlets": count, "rank": rank, "order": order}
-        for rank, (owner, counts) in enumerate(list(ranked.items())[:MOST_BARS])
-        for order, (part, count) in enumerate(
-            zip(_PARTS, (counts.blackout, counts.read - counts.blackout, counts.unknown), strict=True)
-        )
-    ]
-    # Above each bar and not beside it, where a phone has no room.
-    names = alt.Axis(labelLimit=340, labelAlign="left", labelPadding=0, labelOffset=-18, labelFontSize=13, maxExtent=0)
-    colours = alt.Scale(domain=list(_PARTS), range=list(_PARTS.values()))
-    return alt.Chart(frame_of(rows), mark=alt.MarkDef("bar", height=16), height=alt.Step(46)).encode(
+def bars(tables: IndexedTables, filters: Filters, _options: Options) -> Drawing | None:
+    chains = groups_by(tables, filters, "owner")
+    drawn = {labels.chain_label(chain.key, chain.outlets): chain for chain in chains[:_MOST_BARS]}
+    if not any(chain.counts.read for chain in drawn.values()):
+        return None
+    marks = []
+    for rank, (owner, chain) in enumerate(drawn.items()):
+        counts, link = chain.counts, f"./{filters.replace('owner', chain.key).query}"
+        sizes = (counts.crawler, counts.blackout - counts.crawler, counts.read - counts.blackout, counts.unknown)
+        marks += [
+            {"Owner": owner, "Verdict": part, "Outlets": size, "rank": rank, "order": order, "link": link}
+            for order, (part, size) in enumerate(zip(_PARTS, sizes, strict=True))
+        ]
+    chart = chart_of(marks).encode(
         x=alt.X("Outlets:Q", title="Outlets tracked", axis=alt.Axis(tickMinStep=1, tickCount=6, format=",d")),
-        y=alt.Y("Owner:N", title=None, sort=alt.EncodingSortField("rank", op="min"), axis=names),
-        color=alt.Color("Verdict:N", scale=colours, legend=alt.Legend(title=None, orient="top")),
+        y=alt.Y("Owner:N", title=None, sort=alt.EncodingSortField("rank", op="min"), axis=_NAMES),
+        color=colours("Verdict", _PARTS, columns=2),
         order="order:Q",
-        tooltip=["Owner", "Verdict", "Outlets"],
+        tooltip=["Owner:N", "Verdict:N", "Outlets:Q"],
+    )
+    leaders = "; ".join(f"{owner}, {headlines.of_tracked(chain.counts)}" for owner, chain in list(drawn.items())[:3])
+    smaller = f"Only the first {_MOST_BARS} of {formats.count(len(chains), 'owner')} are drawn."
+    return Drawing(
+        chart=chart.mark_bar(height=16, cursor="pointer").properties(height=46 * len(drawn)),
+        alt=f"Bar chart of outlets in blackout by owner. Those with the most: {leaders}.",
+        note=headlines.joined(
+            headlines.in_full(tables.counts(filters)),
+            headlines.left_out(tables, filters, "owner"),
+            smaller if len(chains) > _MOST_BARS else None,
+        ),
+        rows=[{"Owner": owner, **headlines.figures(chain.counts)} for owner, chain in drawn.items()],
     )

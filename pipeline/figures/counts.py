@@ -20,24 +20,34 @@ class Counts:
     crawler: int
     carried: int
     carried_blackout: int
+    witnessed: int
+    witnessed_blackout: int
+    moved: int  # unknown because the file came from another domain
     general_only: int
     stories_only: int
-    days: tuple[datetime, datetime] | None  # the oldest and the newest of their latest checks
+    days: tuple[datetime, datetime] | None  # when the oldest and the newest file was read
 
     @classmethod
     def of(cls, outlets: Sequence[Outlet]) -> Self:
         statuses = Counter([outlet.robots_status for outlet in outlets])
         read = [outlet for outlet in outlets if outlet.blackout is not None]
         dark = [outlet for outlet in read if outlet.blackout]
-        times = [outlet.checked_at for outlet in read if outlet.checked_at]
+        witnessed = [outlet for outlet in read if outlet.witnessed]
+        carried = [outlet for outlet in read if outlet.carried_over]
+        # Older files are counted apart, so they date the count only where there is no other.
+        dating = [outlet for outlet in read if not outlet.fail_streak] or read
+        times = [outlet.robots_fetched_at for outlet in dating if outlet.robots_fetched_at]
         return cls(
             outlets=len(outlets),
             statuses={status: statuses[status] for status in Status},
             read=len(read),
             blackout=len(dark),
             crawler=sum(CRAWLER in outlet.blackout_agents for outlet in dark),
-            carried=sum(outlet.fail_streak > 0 for outlet in read),
-            carried_blackout=sum(outlet.fail_streak > 0 for outlet in dark),
+            carried=len(carried),
+            carried_blackout=sum(bool(outlet.blackout) for outlet in carried),
+            witnessed=len(witnessed),
+            witnessed_blackout=sum(bool(outlet.blackout) for outlet in witnessed),
+            moved=sum(outlet.blackout is None and outlet.moved_to is not None for outlet in outlets),
             general_only=sum((o.robots_status, o.basis) == (Status.PARTIAL, Basis.WILDCARD) for o in read),
             stories_only=sum(outlet.robots_status == Status.PARTIAL for outlet in dark),
             days=(min(times), max(times)) if times else None,

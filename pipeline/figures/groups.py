@@ -1,12 +1,33 @@
-"""Outlets by state, by owner and by file."""
+"""Outlets by state, by county, by owner and by file."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 
 from pipeline.figures.counts import Counts
+from pipeline.figures.filters import Filters
+from pipeline.figures.indexed import IndexedTables
 from pipeline.model.tables import Outlet
+from pipeline.model.terms import Medium
 
 LEAST_FOR_A_SHARE = 10  # the roster is no representative sample, and 2 of 3 is no "67%"
+
+
+@dataclass(frozen=True)
+class Group:
+    key: str  # the value that its outlets share
+    outlets: list[Outlet]
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class County(Group):
+    newspapers: Counts  # all that we track there, whatever the filters, or a filter could make "every" true
+
+    @property
+    def every_newspaper(self) -> bool:
+        """An unknown verdict is no blackout."""
+        return 0 < self.newspapers.blackout == self.newspapers.outlets
 
 
 def grouped(outlets: Iterable[Outlet], column: str) -> dict[str, list[Outlet]]:
@@ -16,6 +37,31 @@ def grouped(outlets: Iterable[Outlet], column: str) -> dict[str, list[Outlet]]:
         if key := getattr(outlet, column):
             groups[key].append(outlet)
     return dict(groups)
+
+
+def groups_by(tables: IndexedTables, filters: Filters, column: str) -> list[Group]:
+    """Those with the most outlets in blackout first."""
+
+    def find() -> list[Group]:
+        found = [Group(key, each, Counts.of(each)) for key, each in grouped(tables.select(filters), column).items()]
+        return sorted(found, key=lambda group: (-group.counts.blackout, -group.counts.outlets, group.key))
+
+    return tables.remember(("groups", filters, column), find)
+
+
+def counties(tables: IndexedTables, filters: Filters) -> list[County]:
+    """First those where every tracked newspaper is in blackout."""
+
+    def find() -> list[County]:
+        newspapers = groups_by(tables, Filters().replace("medium", Medium.NEWSPAPER), "county_fips")
+        by_county, nothing = {group.key: group.counts for group in newspapers}, Counts.of([])
+        found = [
+            County(group.key, group.outlets, group.counts, by_county.get(group.key, nothing))
+            for group in groups_by(tables, filters, "county_fips")
+        ]
+        return sorted(found, key=lambda county: not county.every_newspaper)
+
+    return tables.remember(("counties", filters), find)
 
 
 def share(counts: Counts) -> float | None:

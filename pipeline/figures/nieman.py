@@ -2,26 +2,41 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import Scope
 
 JANUARY_AGENTS = frozenset({"archive-it", CRAWLER, "ia_archiver-web.archive.org", "special_archiver"})
-# Date, count, sample and agents, as in Nieman Lab's two articles.
+
+
+class Figure(NamedTuple):
+    who: str
+    when: str
+    outlets: int
+    local: int | None
+    sample: str
+    agents: str
+
+
+# As in Nieman Lab's two articles.
 PUBLISHED = (
-    (
-        "Jan 28, 2026",
-        "241",
-        "The 1,167 sites of News Homepages’ list, in all countries",
-        "`Archive-It`, `archive.org_bot`, `ia_archiver-web.archive.org`, `Special_archiver`",
+    Figure(
+        who="Nieman Lab",
+        when="Jan 28, 2026",
+        outlets=241,
+        local=None,
+        sample="The 1,167 sites of News Homepages’ list, in all countries",
+        agents="Archive-It, archive.org_bot, ia_archiver-web.archive.org, Special_archiver",
     ),
-    (
-        "May 20, 2026",
-        "382, of which 342 local",
-        "That list, and sites that the reporters checked",
-        "Those four and three Heritrix names",
+    Figure(
+        who="Nieman Lab",
+        when="May 20, 2026",
+        outlets=382,
+        local=342,
+        sample="That list, and sites that the reporters checked",
+        agents="Those four and three Heritrix names",
     ),
 )
 
@@ -33,8 +48,13 @@ class Comparison:
     theirs_local: int
     january: int
     blackout: int
-    both: int
+    only_theirs: list[Outlet]
+    only_ours: list[Outlet]
     by_agent: dict[str, tuple[int | None, int | None]]  # theirs and ours. None where a definition does not use it.
+
+    @property
+    def both(self) -> int:
+        return self.theirs - len(self.only_theirs)
 
     @classmethod
     def of(cls, outlets: Iterable[Outlet]) -> Self:
@@ -46,7 +66,8 @@ class Comparison:
             theirs_local=sum(outlet.scope == Scope.LOCAL for outlet in named),
             january=sum(not JANUARY_AGENTS.isdisjoint(outlet.nieman_agents) for outlet in named),
             blackout=sum(bool(outlet.blackout) for outlet in read),
-            both=sum(bool(outlet.blackout) for outlet in named),
+            only_theirs=[outlet for outlet in named if not outlet.blackout],
+            only_ours=[outlet for outlet in read if outlet.blackout and not outlet.nieman_agents],
             by_agent={
                 agent: (
                     sum(agent in outlet.nieman_agents for outlet in named) if agent in NIEMAN_AGENTS else None,

@@ -1,6 +1,7 @@
 """What a reader must know about the state of the data before citing it. No outside text goes into these."""
 
 from pipeline.derive.weeks import latest_weekly
+from pipeline.figures.filters import Filters
 from pipeline.model.progress import Progress
 from pipeline.model.records import Run
 from pipeline.model.terms import RunKind, RunStatus, Stage
@@ -61,16 +62,17 @@ def plain_notice(view: View) -> str:
     return " ".join((*view.warnings, *incomplete))
 
 
-def citation(view: View, base: str) -> str | None:
+def citation(view: View, base: str, filters: Filters) -> str | None:
     """The headline with its sample, so that it cannot be taken for a count of all US news."""
-    counts = view.counts()
+    counts = view.counts(filters)
     if not counts.read:
         return None
     sources = {source for outlet in view.outlets for source in outlet.listed_by}
     drawn_from = ", ".join(source.label for name, source in SOURCES.items() if name in sources)
     sample = (
-        f"The sample is a roster of {formats.count(counts.outlets, 'US news outlet')} and is not representative. "
+        f"The sample is a roster of {formats.count(len(view.outlets), 'US news outlet')} and is not representative. "
         f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
     )
     warning = labels.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None
-    return " ".join(filter(None, (warning, headlines.in_full(counts), sample, f"Source: ia-blackout-pulse, {base}")))
+    source = f"Source: ia-blackout-pulse, {base}{f'/{filters.query}' if filters else ''}"
+    return headlines.joined(warning, headlines.among(view, filters), headlines.in_full(counts), sample, source)

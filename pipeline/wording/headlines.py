@@ -1,11 +1,33 @@
 """Counts as sentences. A count keeps its total, its date and its unknowns."""
 
+from collections import Counter
 from statistics import median_low
+from typing import assert_never
 
 from pipeline.figures.counts import Counts
-from pipeline.model.agents import CRAWLER
+from pipeline.figures.filters import UNKNOWN, Filters
+from pipeline.figures.groups import County, Group
+from pipeline.figures.indexed import IndexedTables
+from pipeline.figures.starts import NEAR, Start, Starts, shortcut_hits
+from pipeline.model.agents import CRAWLER, OLD_NAME
 from pipeline.model.tables import Outlet
-from pipeline.wording.formats import count, day, days
+from pipeline.model.terms import StartMethod
+from pipeline.wording.formats import count, day, days, span
+from pipeline.wording.labels import chain_label
+
+VERDICTS = {True: "In blackout", False: "No blackout", None: "Unknown"}
+
+
+def joined(*sentences: str | None) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def among(tables: IndexedTables, filters: Filters) -> str | None:
+    return f"Filters: {filters.words(tables.choices)}." if filters else None
 
 
 def as_of(counts: Counts) -> str:
@@ -29,43 +51,138 @@ def headline(counts: Counts) -> str:
             f"{'is' if counts.blackout == 1 else 'are'} in blackout as of {as_of(counts)}, "
             "asking the Internet Archive to stay out."
         )
-    return f"{found} {crawler_share(counts)}".strip()
+    return joined(found, crawler_share(counts))
 
 
-def carried_over(counts: Counts) -> str:
-    verdicts = f"{count(counts.carried, 'verdict')}, {counts.carried_blackout:,} of them in blackout"
-    return f"Carried over from an earlier check: {verdicts}." if counts.carried else ""
+def _verdicts(kind: str, number: int, in_blackout: int) -> str | None:
+    return f"{kind}: {count(number, 'verdict')}, {in_blackout:,} of them in blackout." if number else None
 
 
 def caveats(counts: Counts) -> str:
-    left_out = f"Left out for want of a recent file: {count(counts.unknown, 'outlet')}."
-    return f"{carried_over(counts)} {left_out if counts.read and counts.unknown else ''}".strip()
+    unread, moved = counts.unknown - counts.moved, counts.moved
+    return joined(
+        _verdicts("Carried over from an earlier check", counts.carried, counts.carried_blackout),
+        _verdicts("From a witness’s copy, as we could not read the file", counts.witnessed, counts.witnessed_blackout),
+        f"Left out for want of a recent file: {count(unread, 'outlet')}." if counts.read and unread else None,
+        f"Left out as the domain now leads to another site: {count(moved, 'outlet')}." if moved else None,
+    )
 
 
 def in_full(counts: Counts) -> str:
-    return f"{headline(counts)} {caveats(counts)}".strip()
+    return joined(headline(counts), caveats(counts))
+
+
+def figures(counts: Counts) -> dict[str, int | None]:
+    """A group's counts, under their column titles. Blank, and not zero, where nothing was read."""
+    return {
+        "In blackout": counts.blackout if counts.read else None,
+        "Tracked": counts.outlets,
+        f"Shut out {CRAWLER}": counts.crawler if counts.read else None,
+        "Unknown": counts.unknown,
+        "Unknown as moved": counts.moved,
+        "Carried over": counts.carried,
+        "From a witness": counts.witnessed,
+    }
 
 
 def of_tracked(counts: Counts) -> str:
     if not counts.read:
         return f"{counts.outlets:,} tracked, none read" if counts.outlets else "None tracked"
-    unread = f", {counts.unknown:,} not read" if counts.unknown else ""
+    unread = f", {counts.unknown:,} unknown" if counts.unknown else ""
     return f"{counts.blackout:,} of {counts.outlets:,} tracked{unread}"
 
 
-def left_aside(counts: Counts, lack: str) -> str:
-    dark = f", {counts.blackout:,} of them known to be in blackout" if counts.read else ""
-    return f"Not drawn, for having {lack}: {count(counts.outlets, 'outlet')}{dark}." if counts.outlets else ""
+def left_out(tables: IndexedTables, filters: Filters, key: str) -> str | None:
+    """Those that a split or a filter by `key` cannot place, though they pass the other filters."""
+    counts = tables.counts(filters.replace(key, UNKNOWN))
+    dark = f", {counts.blackout:,} of them in blackout" if counts.read else ""
+    return f"Left out for having no known {key}: {count(counts.outlets, 'outlet')}{dark}." if counts.outlets else None
 
 
-def when_begun(outlets: list[Outlet]) -> str | None:
-    """From the copies alone, so each date is one by which it is known to have begun."""
-    dates = sorted(outlet.blackout_by.date() for outlet in outlets if outlet.blackout_by)
-    if len(set(dates)) > 1:
-        return f"First by {day(dates[0])}, half by {day(median_low(dates))}"
-    return f"By {day(dates[0])}" if dates else None
+def first_chain(chains: list[Group]) -> str | None:
+    """Only where one has more in blackout than any other."""
+    if len(chains) < 2 or chains[0].counts.blackout == chains[1].counts.blackout:
+        return None
+    return f"{chain_label(chains[0].key, chains[0].outlets)} has the most: {of_tracked(chains[0].counts)}."
+
+
+def counties(found: list[County]) -> str:
+    papered = [county for county in found if county.newspapers.outlets]
+    dark = [county for county in papered if county.every_newspaper]
+    if not any(county.newspapers.read for county in papered):
+        return "We have no recent robots.txt for a newspaper in these counties."
+    alone = sum(county.newspapers.outlets == 1 for county in dark)
+    crawler = sum(county.newspapers.crawler == county.newspapers.outlets for county in dark)
+    among = "the one county" if len(papered) == 1 else f"the {len(papered):,} counties"
+    return joined(
+        f"Every newspaper that we track is in blackout in {len(dark):,} of {among} where we track any.",
+        f"In {alone:,} of those we track only one, and in {crawler:,} they all shut out {CRAWLER}." if dark else None,
+    )
+
+
+def began(start: Start) -> str:
+    """A date with its kind."""
+    match start.method:
+        case StartMethod.BRACKETED:
+            text = span(start.after, start.by)
+        case StartMethod.LAST_SNAPSHOT:
+            text = f"estimated {day(start.date)}"
+        case StartMethod.FIRST_SEEN:
+            text = span(None, start.by)
+        case _:
+            assert_never(start.method)
+    return capitalised(text)
+
+
+def when_begun(found: list[Start]) -> str | None:
+    """From the copies alone, so each date is one on or before which it is known to have begun."""
+    if not found:
+        return None
+    first = min(found, key=lambda start: start.by)
+    proven = span(first.after if first.method == StartMethod.BRACKETED else None, first.by)
+    if len(found) == 1:
+        return capitalised(proven)
+    return f"The first {proven}, half {span(None, median_low(start.by for start in found))}"
+
+
+def starts(found: Starts) -> str:
+    counts, number = found.counts, len(found.each)
+    state = "is in blackout" if number == 1 else "are in blackout"
+    if found.crawler_only:
+        state = f"{'shuts' if number == 1 else 'shut'} out {CRAWLER}"
+    # Only proven dates make a busiest month. The others pile up in the month of our first check.
+    proven = {month: methods[StartMethod.BRACKETED] for month, methods in found.by_month.items()}
+    busiest = max(proven, key=proven.__getitem__, default=None)
+    return joined(
+        f"{number:,} of the {count(counts.read, 'outlet')} that we read {state} as of {as_of(counts)}.",
+        None if found.crawler_only else crawler_share(counts),
+        f"The month with the most dated starts is {busiest:%B %Y}, when {proven[busiest]:,} were first seen."
+        if busiest and proven[busiest] > 1
+        else None,
+    )
+
+
+def how_dated(found: Starts) -> str:
+    methods, others = Counter(start.method for start in found.each), found.counts.blackout - len(found.each)
+    return joined(
+        f"{methods[StartMethod.BRACKETED]:,} dated between two copies of robots.txt, "
+        f"{methods[StartMethod.LAST_SNAPSHOT]:,} estimated from a last snapshot, and "
+        f"{methods[StartMethod.FIRST_SEEN]:,} known only to have begun on or before a date.",
+        f"Not drawn: {others:,} in blackout for {OLD_NAME} alone." if found.crawler_only and others else None,
+    )
+
+
+def snapshot_as_a_clue(found: Starts) -> str:
+    near, by_chance, compared = shortcut_hits(found.each)
+    if not compared:
+        return "No outlet here has both a start dated between two copies and a last snapshot to compare with it."
+    return (
+        f"Among outlets dated between two copies, the last homepage snapshot lands within {NEAR.days} days of those "
+        f"copies for {near:,} of {compared:,} ({near / compared:.0%}). For {by_chance:,} of those that is only "
+        "because the blackout is recent: the homepage is still being captured."
+    )
 
 
 def how_it_differs(odd: Outlet, usual: Outlet) -> str:
-    own, chain = (f"shuts out {' and '.join(o.blackout_agents)}" if o.blackout else "lets it in" for o in (odd, usual))
-    return "Same stance, but not the chain’s usual file" if own == chain else f"It {own}, while the chain {chain}"
+    own, chain = (" and ".join(outlet.blackout_agents) or "neither agent" for outlet in (odd, usual))
+    return "Same stance, another file" if own == chain else f"Shuts out {own}. Most of the chain shuts out {chain}."

@@ -7,7 +7,6 @@ from pipeline.figures.groups import identical_files, odd_ones_out, share
 from pipeline.figures.nieman import Comparison
 from pipeline.figures.starts import shortcut_hits, starts_of
 from pipeline.store.published import read_tables
-from pipeline.wording.headlines import when_begun
 from tests.fakeweb import utc
 
 
@@ -34,12 +33,6 @@ def test_the_crawler_has_a_start_of_its_own(outlets):
     assert (start.after, start.date, start.method) == (utc("2025-06-01"), utc("2025-06-05"), "bracketed")
 
 
-def test_a_chain_is_dated_by_copies_and_never_by_an_estimate(outlets):
-    assert when_begun([outlets["herald"], outlets["stories"]]) == "First by Jan 14, 2024, half by Jan 14, 2024"
-    assert "Mar 3, 2025" not in when_begun([outlets["stories"]])
-    assert when_begun([outlets["open"]]) is None
-
-
 def test_identical_files_and_odd_ones_out(outlets):
     groups = [[outlet.name for outlet in group] for group in identical_files(outlets.values())]
     assert groups == [["Daily", "Flaky", "Herald"], ["Lifted", "Open"]]
@@ -51,4 +44,5 @@ def test_identical_files_and_odd_ones_out(outlets):
 def test_the_two_definitions_differ_by_ia_archiver(outlets):
     ours = Comparison.of(outlets.values())
     assert (ours.read, ours.theirs, ours.blackout, ours.both) == (9, 5, 6, 5)
+    assert ([outlet.name for outlet in ours.only_ours], ours.only_theirs) == (["Long"], [])
     assert (ours.by_agent["ia_archiver"], ours.by_agent["heritrix"]) == ((None, 4), (0, None))

@@ -1,205 +1,216 @@
-"""Real journeys in Chromium."""
+"""A reporter's tasks in Chromium."""
 
-import csv
-import json
-import os
 import re
-import sys
-from pathlib import Path
+from urllib.parse import quote
 
 import pandas as pd
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests import servers
+from tests.pages.browsing import PAGES, choose, downloaded, extent, menu_titles, names, open_from_menu, settle, visit
 from tests.sample_outlets import HOSTILE
 
-pytestmark = pytest.mark.skipif(not servers.CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
-expect.set_options(timeout=30_000)
-PAGES = (
-    "",
-    "timeline",
-    "changes",
-    "map",
-    "owners",
-    "nieman",
-    "evidence?outlet=evil.example",
-    "check",
-    "method",
-    "data",
-)
+
+def outlets(url, query=""):
+    return pd.read_csv(f"{url}/api/outlets.csv?{query}")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    assert servers.CHROMIUM, "CI must have Chromium"
-    with servers.chromium() as launched:
-        yield launched
+def rows(number):
+    return re.compile(rf"(of {number:,}|^{number} rows?)$")
 
 
-@pytest.fixture(scope="module")
-def demo_url():
-    with servers.server((sys.executable, "-m", "ia_blackout_pulse", "demo", "--port")) as process:
-        yield process.url
+def domains(found):
+    return sorted(row["domain"] for row in found)
 
 
-@pytest.fixture
-def sample_url(sample):
-    with servers.server((sys.executable, "-m", "streamlit", "run", "app.py", "--server.port")) as process:
-        yield process.url
-
-
-@pytest.fixture
-def page(browser):
-    context, requested = browser.new_context(viewport={"width": 1360, "height": 1400}), []
-    context.on("request", lambda request: requested.append(request.url))
-    yield context.new_page()
-    context.close()
-    assert [url for url in requested if not url.startswith(("http://127.0.0.1:", "data:", "blob:"))] == []
-
-
-def settle(page):
-    expect(page.locator("[data-testid=stApp][data-test-script-state=notRunning] h1")).to_be_visible()
-    expect(page.locator("[data-stale=true], [data-testid=stSkeleton]")).to_have_count(0)
-    expect(page.get_by_test_id("stException")).to_have_count(0)
-
-
-def visit(page, url):
-    page.goto(url)
-    settle(page)
-
-
-def choose(page, label, option):
-    page.get_by_test_id("stMultiSelect").filter(has_text=label).get_by_role("combobox").click()
-    page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
-
-
-def downloaded(page, form="CSV"):
-    settle(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name=f"Download {form}").click()
-    text = Path(download.value.path()).read_text("utf-8")
-    return list(csv.DictReader(text.splitlines(keepends=True))) if form == "CSV" else json.loads(text)["rows"]
-
-
-def click_cell(page, x, row):
-    """The table is a canvas. Row -1 is its header."""
-    settle(page)
-    canvas = page.get_by_test_id("data-grid-canvas").first
-    canvas.scroll_into_view_if_needed()
-    box = canvas.bounding_box()
-    page.mouse.move(box["x"] + x, box["y"] + 35 * (row + 1.5), steps=5)
-    page.wait_for_timeout(300)
-    page.mouse.click(box["x"] + x, box["y"] + 35 * (row + 1.5), delay=50)
-
-
-def test_filter_download_timeline_and_outlet(page, demo_url):
-    blocked = pd.read_csv(f"{demo_url}/api/outlets.csv?status=blocked")
+def test_filters_stay_in_the_url_and_on_screen_through_pages_and_back(page, demo_url):
+    blocked = outlets(demo_url, "status=blocked")
     visit(page, demo_url)
-    choose(page, "Status", "Blocked")
+    page.get_by_text("More filters").click()
+    choose(page, "status", "Blocked")
     expect(page).to_have_url(f"{demo_url}/?status=blocked")
-    expect(page.get_by_text(f"{len(blocked)} of 900 outlets")).to_be_visible()
-    assert sorted(row["domain"] for row in downloaded(page)) == sorted(blocked["domain"])
-    assert sorted(row["domain"] for row in downloaded(page, "JSON")) == sorted(blocked["domain"])
+    expect(extent(page)).to_have_text(rows(len(blocked)))
+    expect(page.locator(".lead")).to_contain_text(f"With these filters: {len(blocked)} of the {len(blocked)} outlets")
+    assert domains(downloaded(page)) == domains(downloaded(page, form="json")) == sorted(blocked["domain"])
 
-    page.get_by_role("link", name="Timeline").click()
-    expect(page).to_have_url(f"{demo_url}/timeline?status=blocked")
-    expect(page.get_by_text(f"{len(blocked)} outlets in blackout")).to_be_visible()
-    expect(page.locator(".mark-area path").first).to_be_visible()
-    assert page.locator(".mark-area path").first.bounding_box()["width"] > 500
-
-    page.get_by_role("link", name="Roster").click()
-    expect(page).to_have_url(f"{demo_url}/?status=blocked")
-    click_cell(page, 42, row=1)
-    expect(page.locator(".evidence h1")).to_have_text(sorted(blocked["name"], key=str.casefold)[1])
-    expect(page.locator("pre mark.rule").first).to_contain_text("Disallow: /")
-
-    page.go_back()
-    expect(page.get_by_text(f"{len(blocked)} of 900 outlets")).to_be_visible()
-    settle(page)
-    page.get_by_text("About", exact=True).first.click()
-    page.get_by_text("Method", exact=True).click()
-    expect(page.get_by_role("heading", name="Method")).to_be_visible()
-    page.get_by_role("link", name="Roster").click()
-    expect(page).to_have_url(f"{demo_url}/?status=blocked")
-    expect(page.get_by_test_id("stMultiSelect").first).to_contain_text("Blocked")
-
-
-def test_a_sorted_row_opens_its_own_outlet(page, demo_url):
-    visit(page, f"{demo_url}/?state=OH")
-    for _ in range(2):  # up, then down
-        click_cell(page, 130, row=-1)
-    click_cell(page, 42, row=0)
-    last = max(pd.read_csv(f"{demo_url}/api/outlets.csv?state=OH")["name"], key=str.casefold)
-    expect(page.locator(".evidence h1")).to_have_text(last)
-
-
-def test_from_the_map_to_one_states_blocked_outlets(page, demo_url):
-    visit(page, f"{demo_url}/map")
+    open_from_menu(page, "Map")
+    expect(page).to_have_url(f"{demo_url}/map?status=blocked")
+    expect(page.locator(".chip")).to_have_text("status: Blocked ×")
     page.locator("path[aria-label*='Colorado']").click()
-    expect(page).to_have_url(f"{demo_url}/?state=CO")
-    settle(page)
-    choose(page, "Status", "Blocked")
     expect(page).to_have_url(f"{demo_url}/?status=blocked&state=CO")
-    expected = pd.read_csv(f"{demo_url}/api/outlets.csv?state=CO&status=blocked")
-    expect(page.get_by_text(f"{len(expected)} of 900 outlets")).to_be_visible()
-    assert sorted(row["domain"] for row in downloaded(page)) == sorted(expected["domain"]) != []
+    expect(page.locator(".chip")).to_have_count(2)
+    expect(extent(page)).to_have_text(rows(sum(blocked["state"] == "CO")))
+    expect(page.get_by_text("Left out for having no known state")).to_be_visible()
+
+    page.get_by_role("link", name="Clear all").click()
+    expect(extent(page)).to_have_text(rows(900))
+    expect(page.locator(".st-key-url_state")).not_to_contain_text("Colorado")
+    page.go_back()
+    expect(page.locator(".st-key-url_state")).to_contain_text("Colorado")
+    page.go_back()
+    expect(page).to_have_url(f"{demo_url}/map?status=blocked")
+    expect(page.locator("h1")).to_contain_text("Where")
 
 
-def test_brushing_filters_the_table_and_its_download(page, demo_url):
-    visit(page, f"{demo_url}/timeline")
-    area = page.locator(".mark-area path").first
-    expect(area).to_be_visible()
-    box = area.bounding_box()
-    page.mouse.move(box["x"] + box["width"] * 0.5, box["y"] + box["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] * 0.7, box["y"] + box["height"] / 2, steps=5)
-    page.mouse.up()
-    caption = page.get_by_text("Only those dated from")
-    expect(caption).to_be_visible()
-    page.wait_for_timeout(1000)
-    first, last = (pd.Timestamp(day).date() for day in re.findall(r"\w{3} \d+, \d{4}", caption.inner_text()))
-    dark = pd.read_csv(f"{demo_url}/api/outlets.csv?blackout=true", parse_dates=["blackout_start"])
-    expected = dark[dark["blackout_start"].dt.date.between(first, last)]
-    assert 0 < len(expected) < len(dark)
-    assert sorted(row["domain"] for row in downloaded(page)) == sorted(expected["domain"])
+def test_a_table_sorts_turns_and_leads_to_evidence_by_keyboard(page, demo_url):
+    last_first = sorted(outlets(demo_url)["name"], key=str.casefold, reverse=True)
+    visit(page, f"{demo_url}/?outlets_sort=Outlet")
+    page.get_by_role("columnheader", name="Outlet").get_by_role("link").press("Enter")
+    expect(names(page)).to_have_text(last_first[:25])
+    page.get_by_role("link", name="Next").press("Enter")
+    expect(names(page)).to_have_text(last_first[25:50])
+    assert [row["name"] for row in downloaded(page)] == last_first
+    names(page).first.press("Enter")
+    expect(page.locator(".evidence h1")).to_have_text(last_first[25])
+    page.go_back()
+    expect(names(page)).to_have_text(last_first[25:50])
 
 
-def test_from_a_change_to_its_diff_to_the_permalink(page, demo_url):
-    visit(page, f"{demo_url}/changes")
-    first = page.locator(".pulse p strong").inner_text()
-    click_cell(page, 42, row=2)
-    expect(page.locator(".pulse p strong")).not_to_have_text(first)
-    name = page.locator(".pulse p strong").inner_text()
-    expect(page.locator("pre mark.new").first).to_contain_text("archive.org_bot")
-    with page.expect_popup() as opened:
-        page.get_by_role("link", name="Permalink").click()
-    expect(opened.value.locator("h1")).to_have_text(name)
-    expect(opened.value.locator("li:target")).to_contain_text("began asking")
+def test_a_search_that_was_not_entered_is_in_the_download(page, demo_url):
+    visit(page, demo_url)
+    page.get_by_role("textbox", name="Search").fill("Tarnhelm")
+    assert domains(downloaded(page)) == sorted(outlets(demo_url, "q=Tarnhelm")["domain"])
+
+
+def test_a_phone_picks_a_month_and_scrolls_past_the_chart(phone, demo_url):
+    dark = outlets(demo_url, "blackout=true")
+    month = dark["crawler_blocked_by"].str[:7].mode()[0]
+    visit(phone, demo_url)
+    open_from_menu(phone, "Timeline")
+    expect(phone.locator(".masthead details")).not_to_have_attribute("open", "")
+
+    chart = phone.locator(".mark-area").first
+    chart.evaluate("chart => chart.scrollIntoView({block: 'center'})")
+    top, touch = chart.bounding_box()["y"], phone.context.new_cdp_session(phone)
+    for kind, y in (("touchStart", 400), ("touchMove", 350), ("touchMove", 250), ("touchEnd", None)):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 200, "y": y}] if y else []})
+    phone.wait_for_function(f"document.querySelector('.mark-area').getBoundingClientRect().y < {top - 50}")
+    expect(phone).to_have_url(f"{demo_url}/timeline")
+
+    phone.get_by_text("Only archive.org_bot").tap()
+    expect(phone.locator(".lead")).to_contain_text("that we read shut out archive.org_bot")
+    for key in ("from", "to"):
+        choose(phone, key, f"{pd.Timestamp(month):%B %Y}")
+        expect(phone).to_have_url(re.compile(f"{key}={month}"))
+    shown = downloaded(phone)
+    phone.reload()
+    expect(phone.get_by_text(f"Dated in {pd.Timestamp(month):%B %Y}: {len(shown)} of")).to_be_visible()
+    proven = [row for row in shown if row["crawler_blocked_after"]]
+    assert {row["crawler_blocked_by"][:7] for row in proven} == {month}
+    assert {row["Month"]: int(row["Starts"]) for row in downloaded(phone, "starts")}[
+        f"{pd.Timestamp(month):%b %Y}"
+    ] == len(shown)
+
+
+def test_a_week_its_summary_its_diff_and_its_feed_follow_the_view(page, demo_url):
+    visit(page, f"{demo_url}/changes?week=all")
+    choose(page, "state", "Ohio")
+    number = len(pd.read_csv(f"{demo_url}/api/changes.csv?state=OH"))
+    expect(page.locator(".lead")).to_contain_text(f"Every week: {number} changes")
+    expect(page.locator(".st-key-url_week input")).to_have_value(f"Every week: {number} changes")
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == f"{demo_url}/feed.xml?state=OH"
+
+    row = page.locator("#changes tr", has_text="Blackout began").last
+    name = row.locator("th").inner_text().strip()
+    row.get_by_role("link", name="Blackout began").click()
+    expect(page).to_have_url(re.compile("change="))
+    page.reload()
+    expect(page.locator(".pulse p strong")).to_have_text(name)
+    expect(page.locator("pre mark.new").first).to_be_visible()
+
+
+def test_owners_shows_every_row_keeps_its_chain_and_gives_its_chart(page, demo_url):
+    owners = outlets(demo_url, "scope=local")["owner"].dropna().unique()
+    visit(page, f"{demo_url}/owners?scope=local&chain={quote('Tarnhelm Newspapers')}")
+    expect(names(page, "owners")).to_have_count(len(owners))
+    expect(page.locator(".st-key-url_chain input")).to_have_value("Tarnhelm Newspapers")
+    assert [row["Owner"] for row in downloaded(page, "owners")] == names(page, "owners").all_text_contents()
+    assert len(downloaded(page, "owners-chart")) == len(owners)
+
+    page.get_by_text("Embed this chart").click()
+    image = f"{demo_url}/chart/owners.svg?scope=local"
+    expect(page.locator("pre.copy")).to_contain_text(f'<img src="{image}" alt="Fictional')
+    assert page.get_by_role("link", name="Image as SVG").evaluate("link => link.href") == image
+    assert b"<svg" in servers.fetch(image)
+
+
+def test_the_picker_opens_only_the_outlet_that_was_typed(phone, sample_url):
+    visit(phone, f"{sample_url}/evidence")
+    box = phone.get_by_role("textbox", name="Outlet")
+    box.fill("https://www.open.example/a/story?utm_source=x")
+    box.press("Enter")
+    expect(phone.locator(".evidence h1")).to_have_text("Open")
+    for typed in ("sport.herald.example/a", "herlad.example"):
+        box.fill(typed)
+        phone.get_by_role("button", name="Find").tap()
+        phone.get_by_role("link", name="Herald").tap()
+        expect(phone.locator(".evidence h1")).to_have_text("Herald")
+    phone.locator(".cite + button").tap()
+    expect(phone.get_by_role("button", name="Copied")).to_be_visible()
+    assert "/api/robots/" in phone.evaluate("navigator.clipboard.readText()")
+
+    open_from_menu(phone, "Check a page")
+    phone.get_by_role("textbox", name="The story’s address").fill("herald.example/2026/story")
+    phone.get_by_role("button", name="Check", exact=True).tap()
+    expect(phone).to_have_url(f"{sample_url}/check?url=herald.example%2F2026%2Fstory")
+    expect(phone.locator("pre mark").first).to_be_visible()
+
+
+@pytest.mark.parametrize("device", ["page", "phone"])
+def test_every_page_fits_its_screen_and_passes_axe(request, demo_url, device):
+    """The desktop is light and the phone is dark."""
+    tab = request.getfixturevalue(device)
+    visit(tab, f"{demo_url}/?state=OH")
+    assert len(menu_titles(tab)) == len(PAGES)
+    for title in menu_titles(tab):
+        open_from_menu(tab, title)
+        if title == "Evidence":
+            tab.get_by_role("textbox", name="Outlet").fill(outlets(demo_url, "blackout=true")["domain"][0])
+            tab.keyboard.press("Enter")
+            expect(tab.locator(".evidence")).to_be_visible()
+            settle(tab)
+        width = tab.viewport_size["width"]
+        assert tab.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= width, title
+        answers = "cells => cells.map(cell => cell.getBoundingClientRect().right)"
+        assert all(right <= width for right in tab.locator(".grid tr > :nth-child(2)").evaluate_all(answers)), title
+        faults = [
+            (fault["id"], node["html"][:150])
+            for fault in Axe().run(tab).response["violations"]
+            if fault["impact"] in ("serious", "critical")
+            for node in fault["nodes"]
+            if fault["id"] == "color-contrast" or tab.locator(node["target"][0]).evaluate("e => !!e.closest('.pulse')")
+        ]
+        assert faults == [], title
 
 
 def test_hostile_text_stays_text_on_every_page(page, sample_url):
-    for path in (*PAGES, f"?owner={HOSTILE[:60]}", "outlet/evil.example"):
-        if path.startswith("outlet/"):
-            page.goto(f"{sample_url}/{path}")
-        else:
-            visit(page, f"{sample_url}/{path}")
-        if path in ("timeline", "owners"):
+    def assert_harmless():
+        assert page.locator("img[src*=trap]").count() == 0, page.url
+        assert page.evaluate("window.trapped") is None, page.url
+
+    visit(page, f"{sample_url}/?state={quote(HOSTILE[:60])}")
+    choose(page, "owner", "![m](//trap.example/m)")
+    expect(extent(page)).to_have_text("1 row")
+    for title in menu_titles(page):
+        open_from_menu(page, title)
+        if title == "Owners":
             expect(page.locator("svg text", has_text="<img src").first).to_be_attached()
-            page.locator("[aria-label*='<img src']:is(path)").first.hover(force=True)
+            page.locator("path[aria-label*='<img src']").first.hover(force=True)
             expect(page.locator("#vg-tooltip-element")).to_contain_text("<img src")
-        if path == "":
-            page.get_by_test_id("stMultiSelect").filter(has_text="Owner").get_by_role("combobox").click()
-            page.get_by_role("option").filter(has_text="![m](//trap.example/m)").click()
-            expect(page.get_by_text("1 of 11 outlets")).to_be_visible()
-        assert page.locator("img[src*=trap]").count() == 0, path
-        assert page.evaluate("window.trapped") is None, path
-    expect(page.locator("h1")).to_contain_text("<img src=//trap.example/h")
+        assert_harmless()
+    visit(page, f"{sample_url}/timeline?chart=outlet-starts")
+    expect(page.locator("svg text", has_text="<img src").first).to_be_attached()
+    assert_harmless()
+    for path in ("evidence?outlet=evil.example", "outlet/evil.example"):
+        page.goto(f"{sample_url}/{path}")
+        expect(page.locator("h1")).to_contain_text("<img src=//trap.example/h")
+        assert_harmless()
 
 
 def test_deciding_lines_are_in_view_in_a_long_file(page, sample_url):
-    page.set_viewport_size({"width": 1280, "height": 900})
     visit(page, f"{sample_url}/evidence?outlet=long.example")
-    expect(page.locator("pre mark.rule").first).to_have_text("2000Disallow: /")
-    expect(page.locator("pre mark.rule").first).to_be_in_viewport()
+    expect(page.locator("pre mark", has_text="2000Disallow: /").first).to_be_in_viewport()

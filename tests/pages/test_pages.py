@@ -21,9 +21,8 @@ PAGES = sorted(path.name for path in (ROOT / "pages").glob("[!_]*.py"))
 def show(page, **query):
     app = AppTest.from_file(str(ROOT / "pages" / "_router.py"), default_timeout=60)
     app.switch_page(page).query_params.update(query)
-    assert (
-        page.removesuffix(".py") in again(app).session_state["page"].lower()
-    )  # a page that is not found gives the roster
+    # A page that is not found gives the roster.
+    assert f"{again(app).session_state['page'] or 'roster'}.py" == page
     return app
 
 
@@ -39,13 +38,26 @@ def markdown(app):
     return " ".join(element.value for kind in kinds for element in app.get(kind))
 
 
+def html(app):
+    bodies = (element.proto.body for element in app.get("html"))
+    return BeautifulSoup("".join(body for body in bodies if body.startswith("<div")), "html.parser")
+
+
 def text(app):
-    shown = BeautifulSoup("".join(element.proto.body for element in app.get("html")), "html.parser").get_text()
-    return " ".join(f"{markdown(app)} {shown}".split())
+    return " ".join(f"{markdown(app)} {html(app).get_text()}".split())
+
+
+def table(app, name="outlets", by="Outlet"):
+    """Its rows, by their cell in one column. An outlet goes by its domain, which ends its cell."""
+    titles, *lines = (
+        [cell.get_text(" ", strip=True) for cell in line.select("th, td")] for line in html(app).select(f"#{name} tr")
+    )
+    rows = (dict(zip(titles, line, strict=True)) for line in lines)
+    return {row[by].split()[-1] if by == "Outlet" else row[by]: row for row in rows}
 
 
 def domains(app):
-    return set(app.dataframe[0].value["Domain"])
+    return set(table(app))
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -68,9 +80,14 @@ def test_every_page_opens_before_the_first_run(monkeypatch, page, sources):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_outside_text_never_reaches_markdown(sample, page):
-    app = show(page, outlet="evil.example", state="TX", status="![m](//trap.example/m)")
+    app = show(
+        page,
+        outlet="evil.example",
+        state="TX",
+        **dict.fromkeys(("status", "week", "chain", "from", "url"), "![m](//trap.example/m)"),
+    )
     assert "trap.example" not in markdown(app)
-    assert not any("<img" in element.proto.body for element in app.get("html"))
+    assert not html(app).select("img")
 
 
 def test_the_headline_counts_what_was_read(sample):
@@ -80,12 +97,15 @@ def test_the_headline_counts_what_was_read(sample):
     assert "1 verdict, 1 of them in blackout" in shown
 
 
-def test_general_rules_are_no_stance(sample):
-    rows = show("roster.py").dataframe[0].value.set_index("Domain")
-    assert list(rows.loc["general.example", ["Status", "Blackout"]]) == ["Partial: general rules only", "No"]
-    assert list(rows.loc["stories.example", ["Status", "Began"]]) == ["Partial: stories", "Estimated"]
-    assert rows.loc["dead.example", "Blackout"] == rows.loc["new.example", "Blackout"] == "Unknown"
-    assert rows.loc["evil.example", "Owner"].endswith("(model-labelled)")
+def test_a_row_keeps_the_doubts_of_its_verdict_and_its_date(sample):
+    rows = table(show("roster.py"))
+    assert rows["general.example"]["Blackout"] == "No blackout"
+    assert rows["stories.example"]["Began"] == "Estimated Mar 3, 2025"
+    assert rows["herald.example"]["Began"].endswith("archive.org_bot: Between Jun 1, 2025 and Jun 5, 2025")
+    assert rows["long.example"]["Blackout"] == "In blackout ia_archiver only"
+    assert rows["flaky.example"]["Blackout"] == "In blackout carried over"
+    assert rows["dead.example"]["Blackout"] == rows["new.example"]["Blackout"] == "Unknown"
+    assert rows["evil.example"]["Owner"].endswith("(model-labelled)")
 
 
 @pytest.mark.parametrize(
@@ -109,34 +129,51 @@ def test_a_wrong_filter_in_the_url_is_named(sample):
     assert domains(app) == {"evil.example"}
 
 
-def test_filters_follow_the_reader_and_can_be_cleared(sample):
-    app = show("roster.py")
-    app.multiselect(key="filter_state").select("TX")
-    again(app)
-    app.switch_page("timeline.py").query_params.clear()
-    assert domains(again(app)) == {"evil.example"}
-    app.multiselect(key="filter_state").unselect("TX")
-    assert domains(again(app)) == IN_BLACKOUT
-    assert not app.query_params
+@pytest.mark.parametrize("query", [{"outlets_page": "99"}, {"outlets_page": "-1"}, {"outlets_sort": "-Nothing"}])
+def test_a_wrong_page_or_order_still_shows_the_table(sample, query):
+    assert len(domains(show("roster.py", **query))) == 11
 
 
-def test_the_timeline_counts_what_it_cannot_draw(sample):
-    app = show("timeline.py")
-    assert "3 with no blackout, and 2 with no recent file" in text(app)
-    assert "for 1 of 1 (100%)" in text(app)
-    app.toggle[0].set_value(True)
-    assert domains(again(app)) == IN_BLACKOUT - {"long.example"}
-    assert str(app.dataframe[0].value.set_index("Domain").loc["herald.example", "Date"]) == "2025-06-05"
-    assert domains(show("timeline.py", **app.query_params)) == domains(app)
+def test_blanks_sort_last_both_ways(sample):
+    for order in ("Began", "-Began"):
+        assert set(list(table(show("roster.py", outlets_sort=order)))[:6]) == IN_BLACKOUT
+
+
+def test_a_place_filter_says_what_it_leaves_out(sample):
+    assert "Left out for having no known state: 1 outlet." in text(show("roster.py", state="OH"))
+    assert "no known state" not in text(show("roster.py", state=["OH", "unknown"]))
+
+
+def test_an_empty_result_offers_the_nearest(sample):
+    assert "The nearest on the whole roster: Herald (herald.example)" in text(show("roster.py", q="herlad"))
+
+
+def test_the_timeline_follows_its_address(sample):
+    app = show("timeline.py", by="crawler")
+    assert domains(app) == IN_BLACKOUT - {"long.example"}
+    assert table(app)["herald.example"]["Began"] == "Between Jun 1, 2025 and Jun 5, 2025"
     assert "1 in blackout for ia_archiver alone" in text(app)
+    assert domains(show("timeline.py", **{"from": "2024-01", "to": "2025-03"})) == {"herald.example", "stories.example"}
+    assert "“January” is not among the choices" in text(show("timeline.py", to="January"))
+    assert "for 1 of 1 (100%)" in text(show("timeline.py", chart="snapshots"))
     assert "no start to draw" in text(show("timeline.py", status="open"))
 
 
 def test_the_map_gives_no_share_for_a_few(sample):
-    rows = show("map.py", blackout="true").dataframe[0].value.set_index("State")
-    assert rows.loc["Ohio", "Of those tracked"] == "5 of 9 tracked, 1 not read"
-    assert rows.loc["No state", "Of those tracked"] == "1 tracked, none read"
-    assert rows["Share of those read"].isna().all()
+    rows = table(show("map.py"), "states", by="State")
+    assert [rows["Ohio"][title] for title in ("In blackout", "Tracked", "Unknown")] == ["5", "9", "1"]
+    assert rows["No known state"]["In blackout"] == rows["Ohio"]["Share of those read"] == ""
+
+
+def test_nieman_lists_whom_only_we_count(sample):
+    assert table(show("nieman.py"), "only-ours", "Domain")["long.example"]["Shuts out"] == "ia_archiver"
+
+
+def test_the_snippets_and_the_citation_follow_the_filters(sample):
+    cited, *snippets = (block.get_text() for block in html(show("data.py", state="texas")).select("pre.copy"))
+    assert "The one outlet that we read" in cited
+    assert "in Texas" in cited
+    assert ["state=TX" in snippet for snippet in snippets] == [True] * 4
 
 
 def test_an_unknown_outlet_is_named(sample):
@@ -147,24 +184,24 @@ def test_the_method_page_lists_errors(pulse, web):
     web.add_outlets(1)
     web.site_list = b"nothing useful"
     pulse.refresh()
-    runs = show("method.py").dataframe[0].value.set_index("Step")
-    assert runs.loc["Site list", "Outcome"] == "Failed"
-    assert "the last good list stays" in runs.loc["Site list", "Error"]
+    (outcome,) = (
+        row["Outcome"] for step, row in table(show("method.py"), "runs", "Step").items() if "Site list" in step
+    )
+    assert outcome.startswith("Failed")
+    assert "the last good list stays" in outcome
 
 
 def check(typed, pasted=None):
-    app = show("check.py")
+    app = show("check.py", url=typed) if pasted is None else show("check.py", mode="own", path=typed)
     if pasted is not None:
-        app.radio[0].set_value("A robots.txt of my own")
-        again(app).text_area[0].set_value(pasted.decode())
-    app.text_input[0].set_value(typed)
+        app.text_area[0].set_value(pasted.decode())
     app.button[0].click()
     return text(again(app))
 
 
 def test_checking_a_story_fetches_nothing(sample, web):
     shown = check("  HERALD.example/2026/01/story ")
-    assert "archive.org_bot is Disallowed Decided by line 6, in its own group" in shown
+    assert "line 6, in its own group" in shown
     assert "It became disallowed between Jun 1, 2025 and Jun 5, 2025" in shown
     assert "Hidden is not deleted" in shown
     assert web.seen == []
@@ -176,9 +213,9 @@ def test_checking_a_story_fetches_nothing(sample, web):
         ("elsewhere.example/a", None, "elsewhere.example is not a tracked outlet"),
         ("dead.example/a", None, "have not been able to read"),
         ("/a.html", STORIES, "This file asks the Internet Archive to stay out of its stories"),
-        ("/a.htm", STORIES, "archive.org_bot is Allowed"),
+        ("/a.htm", STORIES, "crawler may fetch this page"),
         ("/a", BLOCKED + b"#" * MAX_BYTES, "larger than 2 MiB"),
-        ("/a", b"", "paste or upload"),
+        ("/a", b"", "Paste or upload"),
     ],
     ids=range(6),
 )
@@ -201,7 +238,7 @@ def test_offline_the_roster_shows_under_a_notice(pulse, web):
     web.offline = True
     pulse.refresh()
     app = show("roster.py")
-    assert "found no network" in text(app)
+    assert "counts are incomplete" in text(app)
     assert domains(app) == set(listed)
 
 

@@ -1,0 +1,30 @@
+"""The roster's widgets and table with nothing behind them: no store, filtering, URL or navigation.
+
+It replays the HTML that the roster showed with and without the filter, from the file that BARE_APP_HTML names.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+
+@st.cache_resource
+def recorded() -> Any:
+    return json.loads(Path(os.environ["BARE_APP_HTML"]).read_text("utf-8"))
+
+
+st.set_page_config(layout="wide")
+st.html(recorded()["style"])
+with st.container(horizontal=True):
+    st.text_input("Search")
+    chosen = st.segmented_control("Blackout", ["In blackout", "No blackout", "Unknown"], selection_mode="multi")
+    st.multiselect("State", [f"State {n}" for n in range(57)])
+    st.multiselect("Owner", [f"Owner {n}" for n in range(17)])
+st.expander("More filters", type="compact", on_change="rerun")
+st.html(recorded()["filtered" if chosen else "whole"])
+with st.container(horizontal=True):
+    for form in ("CSV", "Excel", "JSON"):
+        st.download_button(f"Download {form}", bytes, on_click="ignore", type="tertiary")

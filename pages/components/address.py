@@ -1,0 +1,80 @@
+"""Choices that live in the URL, which is the pages' only state. So a link, a reload and Back all show the same view.
+
+A widget is set from the URL on every run, and writes to it when it changes. Streamlit's own binding would put labels in
+the URL, where the API's names and values belong.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from pages.components import frame
+from pipeline.model.text import printable
+
+PAGE_SUFFIX = "_page"  # of the key that says which page of a table is shown
+
+
+def _query() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
+
+
+def _on_first_pages() -> dict[str, list[str]]:
+    return {key: values for key, values in _query().items() if not key.endswith(PAGE_SUFFIX)}
+
+
+def link(changes: Mapping[str, str | list[str] | None], to: str | None = None) -> str:
+    """This view with some keys changed or dropped, scrolled to the element whose id is `to`."""
+    query = {key: value for key, value in {**_on_first_pages(), **changes}.items() if value}
+    return f"?{urlencode(query, doseq=True)}#{to}" if to else f"?{urlencode(query, doseq=True)}"
+
+
+def _save() -> None:
+    """Every widget, since the browser may have sent this change before it heard of the last one."""
+    query = _on_first_pages()
+    for key, default in st.session_state["bound"].items():
+        if (value := st.session_state.get(f"url_{key}")) is not None:
+            values = [value.strip()] if isinstance(value, str) else value
+            query[key] = [value for value in values if value != default]
+    st.query_params.from_dict({key: values for key, values in query.items() if values})
+
+
+def bound(key: str, value: str | list[str], default: str = "") -> dict[str, Any]:
+    """The arguments that tie a widget to `key`, and make it show `value`. The default stays out of the URL."""
+    st.session_state.setdefault("bound", {})[key] = default
+    if st.session_state.get(f"url_{key}") != value:  # not always: the browser redraws every widget that is set
+        st.session_state[f"url_{key}"] = value
+    return {"key": f"url_{key}", "on_change": _save}
+
+
+def text(key: str, label: str, placeholder: str, width: Any = "stretch") -> str:
+    typed = st.query_params.get(key, "").strip()
+    st.text_input(label, placeholder=placeholder, autocomplete="off", width=width, **bound(key, typed))
+    return typed
+
+
+def choice(key: str, label: str, options: Mapping[str, str], default: str | None = None, width: int = 320) -> str:
+    """One of `options`, which gives each value's label. The default is the first, unless it is named."""
+    chosen, default = _chosen(key, label, options, default), default or next(iter(options))
+    widget = bound(key, chosen, default)
+    st.session_state[widget["key"]] = chosen  # or the box would keep a label that has since changed
+    labels = {value: printable(text) for value, text in options.items()}
+    st.selectbox(label, list(options), format_func=labels.__getitem__, filter_mode="contains", width=width, **widget)
+    return chosen
+
+
+def switch(key: str, label: str, options: Mapping[str, str]) -> str:
+    """A choice among a few, all on screen. Their labels are read as Markdown."""
+    chosen = _chosen(key, label, options, None)
+    widget = bound(key, chosen, next(iter(options)))
+    st.segmented_control(label, list(options), format_func=options.__getitem__, required=True, wrap=True, **widget)
+    return chosen
+
+
+def _chosen(key: str, label: str, options: Mapping[str, str], default: str | None) -> str:
+    default = default or next(iter(options))
+    asked = st.query_params.get(key) or default
+    if asked not in options:
+        frame.problem(f"{label}: “{asked[:80]}” is not among the choices here, so “{options[default]}” is shown.")
+    return asked if asked in options else default

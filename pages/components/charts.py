@@ -1,0 +1,70 @@
+"""The one chart: an entry of the table of charts, with its image, its data and a snippet to embed it."""
+
+from copy import deepcopy
+from functools import partial
+from html import escape
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from pages.components import frame
+from pages.components.tables import download_buttons
+from pipeline.charts.catalogue import CHARTS
+from pipeline.charts.chart import Drawing, Options
+from pipeline.figures.filters import Filters
+from pipeline.web import exports
+from pipeline.web.view import View
+from pipeline.wording import headlines, labels
+
+# The height is the plot's own, and text takes the colour of the page, light or dark.
+_ON_A_PAGE = {
+    "autosize": {"type": "fit-x", "contains": "padding"},
+    "config": {
+        "text": {"color": "currentColor"},
+        "axis": {"labelColor": "currentColor", "titleColor": "currentColor"},
+        "legend": {"labelColor": "currentColor"},
+    },
+}
+
+
+def _drawn(view: View, name: str, filters: Filters, options: Options) -> tuple[Drawing, dict[str, Any]] | None:
+    drawing = CHARTS[name].draw(view, filters, options)
+    return (drawing, drawing.chart.to_dict(validate=False) | _ON_A_PAGE) if drawing else None
+
+
+def _snippet(view: View, name: str, filters: Filters, drawing: Drawing, image: str) -> str:
+    scope = headlines.among(view, filters)
+    alt = headlines.joined(labels.FICTIONAL if view.fictional else None, f"{CHARTS[name].title}.", scope, drawing.alt)
+    source, page = escape(f"{frame.base_url()}/{image}"), escape(f"{frame.page_url()}{filters.query}")
+    return (
+        f'<figure>\n  <img src="{source}" alt="{escape(alt)}" style="max-width:100%">\n'
+        f'  <figcaption>Source: <a href="{page}">IA Blackout Pulse</a></figcaption>\n</figure>'
+    )
+
+
+def show_chart(view: View, name: str, filters: Filters, options: Options | None = None) -> Drawing | None:
+    """With nothing to draw it shows nothing, and the page should say why."""
+    options = options or {}
+    drawn = view.remember(("chart", name, filters, *options.items()), lambda: _drawn(view, name, filters, options))
+    if drawn is None:
+        return None
+    drawing, spec = drawn
+    query = urlencode([*filters.pairs, *options.items()])
+    images = {form: f"chart/{name}.{form}?{query}".removesuffix("?") for form in ("png", "svg")}
+    with st.container(key=f"chart_{name}", gap="xxsmall"):
+        frame.show_part("chart_title", CHARTS[name].title)
+        # Streamlit changes the parts of a spec that it is given, and this one is shared. The data is only read.
+        own = {key: part if key == "datasets" else deepcopy(part) for key, part in spec.items()}
+        st.vega_lite_chart(spec=own, width="stretch", alt=drawing.alt)
+        frame.note(CHARTS[name].caveat)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for form, image in images.items():
+                st.link_button(f"Image as {form.upper()}", f"{frame.ROOT}{image}", type="tertiary")
+            download_buttons(view, f"{name}-chart", "Data as", partial(exports.shown_file, view, drawing.rows))
+        with st.expander("Embed this chart", type="compact"):
+            frame.copyable(_snippet(view, name, filters, drawing, images["svg"]))
+            frame.note(
+                "An embedded chart follows our data, and its alt text does not. For a fixed one, save the image."
+            )
+    return drawing

@@ -1,0 +1,120 @@
+"""The columns that tables of outlets, and of groups of outlets, have in common."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from urllib.parse import urlencode
+
+from pages.components import address, frame
+from pages.components.tables import Cell, Columns, show_table
+from pipeline.figures.counts import Counts
+from pipeline.figures.filters import FILTERS, SEARCH, Filters
+from pipeline.figures.groups import Group, share
+from pipeline.figures.starts import starts_of
+from pipeline.model.agents import CRAWLER
+from pipeline.model.tables import Outlet
+from pipeline.web import exports
+from pipeline.web.view import View
+from pipeline.wording import headlines, labels
+
+_VERDICT_ORDER = (True, False, None)
+
+
+def evidence_link(domain: str) -> str:
+    return f"{frame.ROOT}evidence?{urlencode({'outlet': domain})}"
+
+
+def roster_link(filters: Filters) -> str:
+    return f"{frame.ROOT}{filters.query}"
+
+
+def _verdict(outlet: Outlet) -> Cell:
+    notes = [f"{outlet.blackout_agents[0]} only"] if len(outlet.blackout_agents) == 1 and outlet.blackout else []
+    if outlet.moved_to:
+        notes.append("domain moved")
+    if outlet.blackout is not None and outlet.witnessed:
+        notes.append("from a witness’s copy")
+    elif outlet.carried_over:
+        notes.append("carried over")
+    return Cell(
+        headlines.VERDICTS[outlet.blackout],
+        note=", ".join(notes) or None,
+        order=_VERDICT_ORDER.index(outlet.blackout),
+        badge="dark" if outlet.blackout else "plain",
+    )
+
+
+def began(outlet: Outlet, crawler_only: bool = False) -> Cell:
+    """With the crawler's own date where that is another."""
+    starts = starts_of([outlet], crawler_only)
+    if not starts:
+        return Cell(None)
+    later = [] if crawler_only or outlet.crawler_blocked_by == outlet.blackout_by else starts_of([outlet], True)
+    note = f"{CRAWLER}: {headlines.began(later[0])}" if later else None
+    return Cell(headlines.began(starts[0]), note=note, order=starts[0].date)
+
+
+OUTLET: Columns[Outlet] = {
+    "Outlet": lambda outlet: Cell(outlet.name, evidence_link(outlet.domain), outlet.domain),
+    "Blackout": _verdict,
+    "Began": began,
+    "Status": lambda outlet: Cell(labels.status_label(outlet), badge=f"is-{outlet.robots_status}"),
+    "City": lambda outlet: outlet.city,
+    "County": lambda outlet: outlet.county,
+    "State": lambda outlet: outlet.state,
+    "Owner": labels.owner_label,
+    "Last snapshot": lambda outlet: outlet.last_snapshot_at and outlet.last_snapshot_at.date(),
+    "File read": lambda outlet: outlet.robots_fetched_at and outlet.robots_fetched_at.date(),
+}
+
+
+def outlet_columns(own: Columns[Outlet]) -> Columns[Outlet]:
+    """For a short list of outlets: a page's own columns, after the verdict."""
+    return {
+        "Outlet": lambda outlet: Cell(outlet.name, evidence_link(outlet.domain)),
+        "Blackout": _verdict,
+        **own,
+        **{title: OUTLET[title] for title in ("City", "State", "Owner")},
+        "Domain": lambda outlet: outlet.domain,
+    }
+
+
+def in_roster_order(view: View, filters: Filters) -> list[Outlet]:
+    """The best match first in a search. Otherwise blackouts first, and each verdict by name."""
+
+    def order() -> list[Outlet]:
+        if filters.values(SEARCH.key):
+            return view.select(filters)
+        if not filters:
+            return sorted(view.outlets, key=lambda o: (_VERDICT_ORDER.index(o.blackout), o.name.casefold()))
+        ranks = view.remember("ranks", lambda: {o.domain: at for at, o in enumerate(in_roster_order(view, Filters()))})
+        return sorted(view.select(filters), key=lambda outlet: ranks[outlet.domain])
+
+    return view.remember(("roster order", filters), order)
+
+
+def show_no_match(view: View, filters: Filters) -> None:
+    """With the nearest ways on."""
+    near = view.search.near_matches(" ".join(filters.values(SEARCH.key))) if filters.values(SEARCH.key) else []
+    if near:
+        frame.paragraph(
+            "The nearest on the whole roster:", {f"{o.name} ({o.domain})": evidence_link(o.domain) for o in near}
+        )
+    elif filters:
+        frame.paragraph("Take a filter off, or", {"see every outlet": address.link(dict.fromkeys(FILTERS))})
+
+
+def show_outlets(view: View, outlets: Sequence[Outlet], columns: Columns[Outlet] = OUTLET, per_page: int = 25) -> None:
+    """Its downloads have every column of the outlets table."""
+    show_table(view, "outlets", "Outlets", outlets, columns, per_page, partial(exports.outlets_file, view))
+
+
+def _figure(title: str, group: Group) -> int | None:
+    return headlines.figures(group.counts)[title]
+
+
+def count_columns(**after_the_total: Callable[[Group], Cell | str | None]) -> Columns[Group]:
+    """A group's count, with its total and its unknowns."""
+    count, total, *rest = ((title, partial(_figure, title)) for title in headlines.figures(Counts.of([])))
+    return dict(
+        [count, total, ("Share of those read", lambda group: share(group.counts)), *after_the_total.items(), *rest]
+    )

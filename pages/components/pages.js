@@ -1,0 +1,93 @@
+// What Streamlit cannot do from Python. Without it every link still works, by loading the page anew.
+(() => {
+  if (window.pulseListens) return;
+  window.pulseListens = true;
+
+  const find = (selector) => document.querySelector(selector);
+  const isPage = (url) =>
+    url.origin === location.origin &&
+    [...document.querySelectorAll(".masthead a")].some((page) => page.pathname === url.pathname);
+
+  // Streamlit follows the address when told that the history has moved, as it is after Back.
+  function go(url) {
+    const samePage = url.pathname === location.pathname;
+    find(".masthead details").open = false;
+    if (!samePage || url.search !== location.search) {
+      history.pushState({}, "", url.pathname + url.search);
+      dispatchEvent(new PopStateEvent("popstate"));
+    }
+    const target = samePage && document.getElementById(url.hash.slice(1));
+    if (target) {
+      target.scrollIntoView();
+      target.focus({ preventScroll: true });
+    } else if (!samePage) {
+      find("[data-testid=stMain]").scrollTo(0, 0);
+    }
+  }
+
+  // A search is sent when its box loses focus. Until the page has caught up, its links and downloads are the old view's.
+  let typedIn = null;
+  addEventListener("input", (event) => {
+    if (event.target.closest(".st-key-url_q")) typedIn = event.target;
+  });
+  function searchIsPending() {
+    const inForce = new URLSearchParams(location.search).get("q") ?? "";
+    if (!typedIn?.isConnected || typedIn.value.trim() === inForce.trim()) typedIn = null;
+    return typedIn !== null;
+  }
+  const isBehind = () => searchIsPending() || find("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
+
+  let waiting;
+  function clickWhenCaughtUp(control) {
+    const place = control.closest("[data-testid=stElementContainer]");
+    const giveUpAt = Date.now() + 30000;
+    typedIn?.blur();
+    clearInterval(waiting);
+    waiting = setInterval(() => {
+      if (isBehind() && Date.now() < giveUpAt) return;
+      clearInterval(waiting);
+      const twins = [...place.querySelectorAll(control.tagName)];
+      const twin = control.isConnected ? control : twins.find((each) => each.textContent === control.textContent);
+      if (!isBehind()) twin?.click();
+    }, 50);
+  }
+
+  // Whatever is marked for copying gets a button, the evidence included, which is written to need no script.
+  async function copy(source, button) {
+    getSelection().selectAllChildren(source);
+    // There is no clipboard on a site served over plain http.
+    if (navigator.clipboard) await navigator.clipboard.writeText(source.textContent);
+    button.textContent = navigator.clipboard || document.execCommand("copy") ? "Copied" : "Selected";
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  }
+  const copyable = document.getElementsByClassName("copy");
+  function addCopyButtons() {
+    for (const source of copyable) {
+      if (source.nextElementSibling?.className === "copier") continue;
+      const button = Object.assign(document.createElement("button"), { className: "copier", textContent: "Copy" });
+      button.onclick = () => copy(source, button);
+      source.after(button);
+    }
+  }
+  new MutationObserver(addCopyButtons).observe(document.body, { childList: true, subtree: true });
+  addCopyButtons();
+
+  addEventListener(
+    "click",
+    (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      const link = event.target.closest("[data-testid=stElementContainer] a[href]");
+      const download = event.target.closest("[data-testid=stDownloadButton] button");
+      const mark = event.target.__data__?.datum?.link; // Vega keeps each mark's row on its element
+      if ((download && isBehind()) || (link && searchIsPending())) {
+        event.preventDefault();
+        event.stopPropagation();
+        clickWhenCaughtUp(download ?? link);
+      } else if (mark || (link && !link.target && isPage(link))) {
+        event.preventDefault();
+        go(new URL(mark ?? link.href, location.href));
+      }
+    },
+    true,
+  );
+})();

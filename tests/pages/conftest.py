@@ -1,0 +1,67 @@
+"""One Chromium, and one server for each store, shared by every test in a browser."""
+
+import os
+import shutil
+
+import pytest
+
+from tests import servers
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not servers.CHROMIUM and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed")
+    assert servers.CHROMIUM, "CI must have Chromium"
+    with servers.chromium() as launched:
+        yield launched
+
+
+def _serving(folder, copy):
+    own = {name: "" for name in os.environ if name.startswith("PULSE_")}  # an empty setting has its default
+    own |= {"PULSE_DATA_DIR": str(shutil.copytree(folder, copy)), "PULSE_ROSTER_SOURCES": "site_list"}
+    with servers.server(**own | {"PULSE_SCHEDULER": "false"}) as process:
+        yield process.url
+
+
+@pytest.fixture(scope="package")
+def demo_url(browser, demo_folder, tmp_path_factory):
+    yield from _serving(demo_folder, tmp_path_factory.mktemp("served") / "store")
+
+
+@pytest.fixture(scope="package")
+def sample_url(browser, sample_folder, tmp_path_factory):
+    yield from _serving(sample_folder, tmp_path_factory.mktemp("served") / "store")
+
+
+def _context(browser, **device):
+    """Its tabs share a cache, which spares each test the loading of Streamlit's scripts."""
+    context, requested = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **device), []
+    context.on("request", lambda request: requested.append(request.url))
+    yield context
+    context.close()
+    assert [url for url in requested if not url.startswith(("http://127.0.0.1:", "data:", "blob:"))] == []
+
+
+@pytest.fixture(scope="package")
+def desktop(browser):
+    yield from _context(browser, viewport={"width": 1360, "height": 1000})
+
+
+@pytest.fixture(scope="package")
+def touch_screen(browser):
+    size = {"width": 375, "height": 667}
+    yield from _context(browser, viewport=size, has_touch=True, is_mobile=True, color_scheme="dark")
+
+
+@pytest.fixture
+def page(desktop):
+    with desktop.new_page() as tab:
+        yield tab
+
+
+@pytest.fixture
+def phone(touch_screen):
+    """375 px wide, with touch, in the dark theme."""
+    with touch_screen.new_page() as tab:
+        yield tab
