@@ -177,7 +177,7 @@ def test_it_says_why_there_is_no_sample(herald, facts, expected):
 
 def test_a_releases_page_links_only_to_files_and_tells_which_bodies_it_needs(herald):
     links = FileLinks("../")
-    ours = {link.partition("#")[0] for link in links_of(herald(links)) if not link.startswith("https://")}
+    ours = {link.partition("#")[0] for link in links_of(herald(links)) if not link.startswith(("https:", "#"))}
     assert ours == {"../index.html", *(f"../bodies/{sha256}.txt" for sha256 in links.cited)}
     assert {BLOCKED_SHA, GENERAL_SHA} <= links.cited
 

@@ -164,7 +164,7 @@ def test_the_permalink_has_the_evidence(sample, client, monkeypatch):
     links = [link["href"] for link in page.find_all("a")]
     assert "https://web.archive.org/web/20240110000000id_/https://herald.example/robots.txt" in links
     assert any(link.startswith("https://forge.example/pulse/issues/new?") and BLOCKED_SHA in link for link in links)
-    assert "3 in all, and 1 after January 2024" in said(page)
+    assert "3 in all, and 0 after June 2025. The shaded band is when the crawler’s blackout began" in said(page)
     assert not page.find("script")
 
 
