@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from pipeline.robots.directives import Key, as_written, cleaned
 
 MAX_BYTES = 2 * 1024 * 1024
 
+_ALLOWS = {Key.ALLOW: True, Key.DISALLOW: False}
 _TOKEN = re.compile(r"\*(?!\S)|[A-Za-z0-9._-]*")
 _PAGE_TAG = r"<(?:!doctype\s++html|html)"
 _PAGE_START = re.compile(rf"[^!-~]*+{_PAGE_TAG}", re.IGNORECASE)
@@ -60,7 +61,7 @@ def _token(value: str) -> str:
 
 
 def _directives(lines: list[str], parsed: Parsed) -> Iterator[tuple[int, Key, str]]:
-    """Each directive's line number, key and value. What else the lines show is recorded in `parsed`."""
+    """The number, key and value of each line that is no comment. The rest goes into `parsed`."""
     managed = False
     for number, line in enumerate(lines, 1):
         directive = plain = as_written(line)
@@ -74,9 +75,8 @@ def _directives(lines: list[str], parsed: Parsed) -> Iterator[tuple[int, Key, st
             continue
         key, value = directive
         parsed.keys.add(key)
-        if key is Key.TEXT:
-            continue
-        parsed.blank = parsed.blank and managed
+        if parsed.blank and not managed and key is not Key.TEXT:
+            parsed.blank = False
         if directive != plain:
             parsed.cleaned_lines.add(number)
         if ":" in value and _ANOTHER_DIRECTIVE.search(value):
@@ -89,21 +89,16 @@ def parse(lines: list[str]) -> Parsed:
     parsed = Parsed(web_page=_PAGE_HEAD.match(head) is not None)
     group, naming = parsed.ungrouped, False
     for number, key, value in _directives(lines, parsed):
-        match key:
-            case Key.DISALLOW | Key.ALLOW:
-                group.rules.append(Rule(number, key is Key.ALLOW, value))
-                naming = False
-            case Key.AGENT:
-                if not naming:
-                    group, naming = Group(), True
-                    parsed.groups.append(group)
-                group.agents.append(AgentLine(number, _token(value), value))
-            case Key.DELAY:
-                # Google reads on through this line. The Archive's Heritrix ends the run of names, and so do we.
-                group.delay_line = group.delay_line or number
-                naming = False
-            case Key.SITEMAP | Key.RARE | Key.TEXT:
-                pass
-            case _:
-                assert_never(key)
+        if (allow := _ALLOWS.get(key)) is not None:
+            group.rules.append(Rule(number, allow, value))
+            naming = False
+        elif key is Key.AGENT:
+            if not naming:
+                group, naming = Group(), True
+                parsed.groups.append(group)
+            group.agents.append(AgentLine(number, _token(value), value))
+        elif key is Key.DELAY:
+            # Google reads on through this line. The Archive's Heritrix ends the run of names, and so do we.
+            group.delay_line = group.delay_line or number
+            naming = False
     return parsed

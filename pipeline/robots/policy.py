@@ -1,6 +1,6 @@
 """What a file asks of one agent."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,6 +11,8 @@ from pipeline.robots.patterns import is_site_wide, matches, normal_pattern, path
 
 STRICTNESS = {Status.OPEN: 0, Status.PARTIAL: 1, Status.BLOCKED: 2}
 WILDCARD = "*"
+# Only a pattern that starts like a story path can match one, and few do.
+_STORY_STARTS = frozenset(path[:length] for path in STORY_PATHS for length in range(len(path) + 1))
 
 
 @dataclass(eq=False)
@@ -35,11 +37,11 @@ class Policy:
     def site_wide(self) -> list[Rule]:
         return [rule for rule in self.in_force if is_site_wide(rule.value)]
 
-    @property
+    @cached_property
     def status(self) -> Status:
         return Status.BLOCKED if self.site_wide else Status.PARTIAL if self.in_force else Status.OPEN
 
-    @property
+    @cached_property
     def rule_lines(self) -> list[int]:
         return [rule.line for rule in self.site_wide or self.in_force]
 
@@ -60,8 +62,10 @@ class Policy:
     @cached_property
     def _story_rules(self) -> dict[str, Rule]:
         """The rule that decides each story path, where the status alone does not."""
-        paths = STORY_PATHS if self.status == Status.PARTIAL else ()
-        return {path: rule for path in paths if (rule := self.deciding_rule(path))}
+        if self.status != Status.PARTIAL:
+            return {}
+        rules = [rule for rule in self.rules if rule.value.partition("*")[0].removesuffix("$") in _STORY_STARTS]
+        return {path: rule for path in STORY_PATHS if (rule := _deciding_rule(rules, [path]))}
 
     @property
     def barred_stories(self) -> dict[str, int]:
@@ -77,8 +81,9 @@ class Policy:
         """The lines that let the agent in, where that bears on its status. An empty Disallow is one."""
         if not self.in_force:
             return [rule.line for group in self.groups for rule in group.rules if rule.allow or not rule.value]
+        if not (allows := [rule for rule in self.rules if rule.allow]):
+            return []
         disallowed = {rule.value for rule in self.rules if not rule.allow}
-        allows = [rule for rule in self.rules if rule.allow]
         shortest = min(map(len, disallowed))
         cancelling = [
             rule
@@ -89,11 +94,12 @@ class Policy:
 
     def deciding_rule(self, path: str) -> Rule | None:
         """The longest pattern that matches, and Allow on a tie. None means allowed."""
-        if path == "/robots.txt":
-            return None
-        spellings = path_spellings(path)
-        matching = (rule for spelling in spellings for rule in self.rules if matches(rule.value, spelling))
-        return max(matching, key=lambda rule: (len(rule.value), rule.allow, -rule.line), default=None)
+        return None if path == "/robots.txt" else _deciding_rule(self.rules, path_spellings(path))
+
+
+def _deciding_rule(rules: list[Rule], spellings: Iterable[str]) -> Rule | None:
+    matching = (rule for spelling in spellings for rule in rules if matches(rule.value, spelling))
+    return max(matching, key=lambda rule: (len(rule.value), rule.allow, -rule.line), default=None)
 
 
 def is_void(rule: Rule) -> bool:
@@ -101,9 +107,14 @@ def is_void(rule: Rule) -> bool:
     return rule.value[:1] not in ("/", "*", "")
 
 
+def _normal(rule: Rule) -> Rule:
+    pattern = normal_pattern(rule.value)
+    return rule if pattern == rule.value else rule._replace(value=pattern)
+
+
 def _usable(rules: list[Rule]) -> list[Rule]:
     """With their patterns in normal form."""
-    return [Rule(rule.line, rule.allow, normal_pattern(rule.value)) for rule in rules if not is_void(rule)]
+    return [_normal(rule) for rule in rules if not is_void(rule)]
 
 
 def policies(groups: list[Group], names: Collection[str]) -> dict[str, Policy]:
