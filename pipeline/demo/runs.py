@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pipeline.demo import past
+from pipeline.demo import past, stories
 from pipeline.demo.files import File, Stance
 from pipeline.demo.site import Site, Week
 from pipeline.demo.world import invent
@@ -28,6 +28,7 @@ _ARCHIVE_STAGES: dict[Stage, Callable[[Week], Iterable[Any]]] = {
     Stage.DATING: past.dating,
     Stage.STAND_INS: past.stand_ins,
     Stage.MONTHS: past.back_fill,
+    Stage.STORIES: stories.samples,
 }
 
 
