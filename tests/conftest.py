@@ -21,7 +21,7 @@ from pipeline.store.published import read_tables
 from pipeline.upkeep import roster_edits
 from pipeline.web import server
 from pipeline.web.routes import ROUTES
-from tests import fakeweb, sample_outlets
+from tests import fakeweb, sample_outlets, sampled_stories
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -123,6 +123,17 @@ def demo_folder(tmp_path_factory):
 def demo_store(demo_folder, monkeypatch):
     monkeypatch.setenv("PULSE_DATA_DIR", str(demo_folder))
     return Store(demo_folder)
+
+
+@pytest.fixture(scope="session")
+def stories_folder(tmp_path_factory):
+    return sampled_stories.build(tmp_path_factory.mktemp("stories")).path
+
+
+@pytest.fixture
+def stories_store(stories_folder, monkeypatch):
+    monkeypatch.setenv("PULSE_DATA_DIR", str(stories_folder))
+    return Store(stories_folder)
 
 
 @pytest.fixture

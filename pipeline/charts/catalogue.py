@@ -1,7 +1,8 @@
 """The table of charts. The pages, /chart/NAME and releases all read it."""
 
-from pipeline.charts import map_chart, owners_chart, starts_charts
+from pipeline.charts import map_chart, owners_chart, starts_charts, stories_chart
 from pipeline.charts.chart import Chart
+from pipeline.wording import losses
 
 _NO_SAMPLE = "Tracked outlets only, which are no representative sample."
 
@@ -22,6 +23,11 @@ CHARTS = {
         title="Outlets in blackout, by owner",
         caveat=f"{_NO_SAMPLE} No person has checked the model-labelled owners.",
         draw=owners_chart.bars,
+    ),
+    "stories": Chart(
+        title=f"Stories saved by the Wayback Machine, in {losses.THEN} and since",
+        caveat=losses.CHART_CAVEAT,
+        draw=stories_chart.then_and_now,
     ),
     "outlet-starts": Chart(
         title="When each present blackout began, by owner",

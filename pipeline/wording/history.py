@@ -1,14 +1,12 @@
 """One outlet's months, spells and sampled stories in words."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
+from pipeline.figures.losses import SAMPLE_IS_OLD
 from pipeline.model.agents import CRAWLER
 from pipeline.model.tables import Month, Outlet, Spell, Story
 from pipeline.wording.formats import day, span
-
-# A new sample is due every three months, and takes five weeks to be published.
-_SAMPLE_IS_OLD = timedelta(days=92 + 35)
 
 
 class MonthState(NamedTuple):
@@ -57,7 +55,7 @@ def sample(rows: list[Story]) -> str:
 
 def old_sample(seen_at: datetime, outlet: Outlet) -> str | None:
     """By the outlet's last check and not the clock, so that a release always reads the same."""
-    if outlet.checked_at and outlet.checked_at - seen_at > _SAMPLE_IS_OLD:
+    if outlet.checked_at and outlet.checked_at - seen_at > SAMPLE_IS_OLD:
         return f"Our newest sample is from {day(seen_at)}, so it does not tell how things stand now."
     return None
 
