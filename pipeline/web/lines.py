@@ -93,6 +93,8 @@ def marked_file(body: bytes, verdict: Verdict) -> Shown:
     if len(lines) <= SHORT:
         return Shown(_block(iter(lines)), None, len(lines))
     # A long file's excerpt cannot hold every marked line, so each kind gets a share.
+    if verdict.blackout_lines:
+        kinds[Mark.DISALLOW] = kinds.get(Mark.DISALLOW, [])[:1]  # often a hundred, which would bury the blackout's
     shares = [*kinds.values(), verdict.agent_lines]
     focus = [number - 1 for numbers in shares for number in numbers[: MOST_IN_FOCUS // len(shares)]]
     return Shown(excerpt(lines, focus or range(10)), _block(iter(lines)), len(lines))
