@@ -117,6 +117,8 @@ def _notices(shown: View, was_running: bool) -> None:
         st.rerun()
     for notice in notices.notices(now, progress, scheduled=running.scheduler is not None):
         st.info(notice)
+    if now.warnings:
+        problem(" ".join(now.warnings))
     if progress:
         st.progress(
             progress.done / max(progress.total, 1), f"{labels.STAGES[progress.stage]} {labels.how_far(progress)}"

@@ -47,10 +47,9 @@ def _at_rest(view: View, scheduled: bool) -> str | None:
 
 
 def notices(view: View, progress: Progress | None, scheduled: bool) -> list[str]:
-    """As Markdown."""
+    """As Markdown, so without the view's warnings, which can quote an error."""
     said = [
         f"**{labels.FICTIONAL}**" if view.fictional else None,
-        " ".join(view.warnings),
         _under_way(view, progress) if progress and progress.kind == RunKind.WEEKLY else _at_rest(view, scheduled),
     ]
     return [notice for notice in said if notice]

@@ -26,7 +26,7 @@ class Page(NamedTuple):
     @property
     def caveats(self) -> list[str]:
         names = ", ".join(self.dropped)
-        return [f"We left out {names}, which only tracks where the link was shared."] if names else []
+        return [f"We left out what only tracks where the link was shared: {names}."] if names else []
 
 
 class NoAnswer(PulseError):

@@ -67,4 +67,6 @@ def why_no_sample(outlet: Outlet) -> str:
         return (
             "There is no sample. News Homepages saved no list of this homepage’s stories in the months that we sample."
         )
-    return "There is no sample yet. We ask the Archive slowly, and a story that seems unsaved is asked about twice."
+    if outlet.sample_unconfirmed:
+        return "There is no sample yet. Before we call a story unsaved, we ask Wayback again in a later run."
+    return "There is no sample yet. We ask the Archive slowly, and have not finished with this outlet."

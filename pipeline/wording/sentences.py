@@ -106,7 +106,7 @@ def finding(outlet: Outlet) -> str:
         return _why_unknown(outlet)
     asked, when = asks(outlet.verdict), day(outlet.robots_fetched_at)
     if witness := witness_of(outlet):
-        found = f"{asked}, by a copy of its robots.txt that {WITNESSES[witness]} saved on {when}"
+        found = f"{asked}, according to a copy of its robots.txt that {WITNESSES[witness]} saved on {when}"
         return found if outlet.listed_by else f"is no longer tracked, but {found}"
     if not outlet.listed_by:
         return f"is no longer tracked, but its robots.txt of {when} {asked}"
@@ -130,7 +130,7 @@ def began(outlet: Outlet) -> str | None:
         crawler = span(outlet.crawler_blocked_after, crawler_by)
         proven = f"For the Wayback Machine’s crawler the blackout began {crawler}. For {OLD_NAME} it began {first}."
     if outlet.blackout_start_method == StartMethod.LAST_SNAPSHOT:
-        return f"{proven} Its last homepage snapshot suggests {day(outlet.blackout_start)}, which is only an estimate."
+        return f"{proven} The last homepage snapshot suggests {day(outlet.blackout_start)}, which is only an estimate."
     return proven
 
 

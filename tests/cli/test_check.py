@@ -45,7 +45,7 @@ def test_tracking_parameters_change_no_answer_and_no_date(pulse, web, cli):
     pulse.refresh("a.example")
     plain, shared = (json.loads(cli("check", f"a.example/s{end}", "--json").stdout) for end in ("", "?utm_source=x"))
     assert plain["agents"][0]["allowed"]
-    assert shared == plain | {"caveats": ["We left out utm_source, which only tracks where the link was shared."]}
+    assert shared == plain | {"caveats": ["We left out what only tracks where the link was shared: utm_source."]}
 
 
 def test_an_untracked_site_is_read_once_and_nothing_is_stored(sample, cli, web):

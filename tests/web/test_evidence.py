@@ -61,7 +61,7 @@ def test_a_witnesss_copy_is_named_wherever_the_verdict_goes(herald):
         page.select_one(".cite").text,
         page.find("meta", property="og:description")["content"],
     ):
-        assert "by a copy of its robots.txt that News Homepages saved on" in text
+        assert "according to a copy of its robots.txt that News Homepages saved on" in text
     assert "witness’s copy" in page.select_one(".badge").text
     assert f"refresh --only {DOMAIN}" in said(page)
 
