@@ -68,7 +68,8 @@ def show_states() -> None:
 view = frame.view()
 filters = filters_in_force(view)
 st.title("Where are the outlets in blackout?", anchor=False)
-frame.lead_with_count(headlines.headline(view.counts(filters)), view, filters, split_by="state")
+answer = headlines.how_widespread(groups_by(view, filters, "state"), view.counts(filters))
+frame.lead_with_count(answer, view, filters, split_by="state")
 filter_bar(view, ("state", "medium", "owner", "scope"))
 if view.counts(filters).outlets:
     if show_chart(view, "map", filters):

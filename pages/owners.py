@@ -72,9 +72,7 @@ view = frame.view()
 filters = filters_in_force(view)
 counts, chains = view.counts(filters), groups_by(view, filters, "owner")
 st.title("Which chains shut the Archive out?", anchor=False)
-frame.lead_with_count(
-    headlines.joined(headlines.headline(counts), headlines.first_chain(chains)), view, filters, split_by="owner"
-)
+frame.lead_with_count(headlines.first_chain(chains), view, filters, split_by="owner")
 filter_bar(view, ("state", "medium", "scope"))
 if not counts.outlets:
     show_no_match(view, filters)

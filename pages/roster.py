@@ -5,15 +5,13 @@ import streamlit as st
 from pages.components import frame
 from pages.components.columns import in_roster_order, show_no_match, show_outlets
 from pages.components.filter_bar import filter_bar, filters_in_force
-from pipeline.wording import headlines
 
 view = frame.view()
 filters = filters_in_force(view)
-counts = view.counts(filters)
 
 st.title("Which US news outlets shut the Internet Archive out?", anchor=False)
-frame.lead_with_count(headlines.headline(counts), view, filters)
-frame.show_part("statuses", counts)
+frame.lead_with_count(None, view, filters)
+frame.show_part("statuses", view.counts(filters))
 filter_bar(view)
 if outlets := in_roster_order(view, filters):
     show_outlets(view, outlets)

@@ -56,16 +56,25 @@ def lead(answer: str, more: str | None = None) -> None:
     show_part("summary", answer, more)
 
 
-def lead_with_count(answer: str, shown: View, filters: Filters, more: str | None = None, split_by: str = "") -> None:
-    """For an answer that counts today's verdicts. It adds whom it counts, and all that the count leaves out."""
+def lead_with_count(
+    answer: str | None, shown: View, filters: Filters, more: str | None = None, split_by: str | None = None
+) -> None:
+    """For an answer that counts today's verdicts, by default the headline. It adds all that the count leaves out.
+
+    A page that is split by a filter's key also gets the count in all, and that of the outlets that it cannot place.
+    """
     counts = shown.counts(filters)
     if not counts.outlets:
         lead("No outlet matches these filters." if filters else "The roster is empty.")
         return
     so_far = "Incomplete count:" if counts.read and notices.is_incomplete(shown) else None
+    among = "With these filters:" if filters and counts.read else None
+    in_all = f"In all, {headlines.headline(counts)}" if split_by and answer else None
     unplaced = headlines.left_out(shown, filters, split_by) if split_by and not filters.values(split_by) else None
-    caveats = headlines.joined(more, headlines.caveats(counts), unplaced)
-    lead(headlines.joined(so_far, "With these filters:" if filters and counts.read else None, answer), caveats)
+    lead(
+        headlines.joined(so_far, among, answer or headlines.headline(counts)),
+        headlines.joined(in_all, more, headlines.caveats(counts), unplaced),
+    )
 
 
 def section(title: str, name: str) -> None:

@@ -19,6 +19,7 @@ from pipeline.wording import headlines
 _NOTHING_READ = "Nothing read"
 # The least number in blackout that gets each colour.
 _STEPS = {0: "#FBFAFD", 1: "#E3D9F4", 2: "#C9B6EA", 5: "#AB90DC", 10: "#8B6BC7", 20: "#6944AD", 50: "#472783"}
+_SWATCH = {"symbolType": "square", "symbolSize": 200, "symbolStrokeWidth": 0.6}
 _STEP_LABELS = {
     least: f"{least}–{above - 1}" if above - least > 1 else str(least) for least, above in pairwise(_STEPS)
 } | {max(_STEPS): f"{max(_STEPS)} or more"}
@@ -56,11 +57,12 @@ def _chart(by_state: dict[str, Counts], filters: Filters) -> Any:
         .transform_calculate(**{name: f"datum.properties.{name}" for name in shapes[0]["properties"]})
         .mark_geoshape(stroke="#6F6B64", strokeWidth=0.6, cursor="pointer")
         .encode(
-            color=colours("step", steps | {_NOTHING_READ: "#9A9A9A"}, columns=4, symbolType="square"),
+            color=colours("step", steps | {_NOTHING_READ: "#9A9A9A"}, columns=4, **_SWATCH),
             tooltip=[alt.Tooltip(f"{name}:N", title=title) for name, title in tooltips.items()],
         )
         .project("albersUsa")
-        .properties(height=420)
+        .properties(height=460)
+        .add_params(alt.param(name="height", expr="min(460, width * 0.62)"))  # a phone needs less
     )
 
 

@@ -62,7 +62,7 @@ def caveats(counts: Counts) -> str:
     unread, moved = counts.unknown - counts.moved, counts.moved
     return joined(
         _verdicts("Carried over from an earlier check", counts.carried, counts.carried_blackout),
-        _verdicts("From a witness’s copy, as we could not read the file", counts.witnessed, counts.witnessed_blackout),
+        _verdicts("From a witness (Wayback or News Homepages)", counts.witnessed, counts.witnessed_blackout),
         f"Left out for want of a recent file: {count(unread, 'outlet')}." if counts.read and unread else None,
         f"Left out as the domain now leads to another site: {count(moved, 'outlet')}." if moved else None,
     )
@@ -103,7 +103,22 @@ def first_chain(chains: list[Group]) -> str | None:
     """Only where one has more in blackout than any other."""
     if len(chains) < 2 or chains[0].counts.blackout == chains[1].counts.blackout:
         return None
-    return f"{chain_label(chains[0].key, chains[0].outlets)} has the most: {of_tracked(chains[0].counts)}."
+    name, counts = chain_label(chains[0].key, chains[0].outlets), chains[0].counts
+    return (
+        f"{name} has the most in blackout as of {as_of(counts)}: {counts.blackout:,} of the "
+        f"{count(counts.read, 'outlet')} that we read. {crawler_share(counts)}"
+    )
+
+
+def how_widespread(by_state: list[Group], counts: Counts) -> str | None:
+    read = [state for state in by_state if state.counts.read]
+    if len(read) < 2:
+        return None
+    return (
+        f"As of {as_of(counts)}, an outlet is in blackout in {sum(state.counts.blackout > 0 for state in read)} of the "
+        f"{len(read)} states and territories where we read any. In {sum(state.counts.crawler > 0 for state in read)} "
+        f"of them one shuts out {CRAWLER}."
+    )
 
 
 def counties(found: list[County]) -> str:

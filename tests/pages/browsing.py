@@ -40,6 +40,8 @@ def menu_titles(page):
 def choose(page, key, option):
     """In the list whose choice is `key` in the URL."""
     box = page.locator(f".st-key-url_{key}").get_by_role("combobox")
+    box.scroll_into_view_if_needed()
+    page.wait_for_function("document.getAnimations().length === 0")  # a list closes when the page moves
     box.click()
     box.fill(option)
     page.get_by_role("option").filter(has_text=option).first.click()

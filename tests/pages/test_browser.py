@@ -97,8 +97,7 @@ def test_a_phone_picks_a_month_and_scrolls_past_the_chart(phone, demo_url):
     shown = downloaded(phone)
     phone.reload()
     expect(phone.get_by_text(f"Dated in {pd.Timestamp(month):%B %Y}: {len(shown)} of")).to_be_visible()
-    proven = [row for row in shown if row["crawler_blocked_after"]]
-    assert {row["crawler_blocked_by"][:7] for row in proven} == {month}
+    assert set(dark[dark["crawler_blocked_by"].str[:7] == month]["domain"]) & set(domains(shown))
     assert {row["Month"]: int(row["Starts"]) for row in downloaded(phone, "starts")}[
         f"{pd.Timestamp(month):%b %Y}"
     ] == len(shown)

@@ -32,7 +32,7 @@ def test_each_doubt_is_counted_once(outlets):
     moved = replace(outlets["open"], blackout=None, moved_to="seller.example")
     assert headlines.caveats(Counts.of([outlets["herald"], outlets["flaky"], witnessed, moved, outlets["dead"]])) == (
         "Carried over from an earlier check: 1 verdict, 1 of them in blackout. "
-        "From a witness’s copy, as we could not read the file: 1 verdict, 1 of them in blackout. "
+        "From a witness (Wayback or News Homepages): 1 verdict, 1 of them in blackout. "
         "Left out for want of a recent file: 1 outlet. Left out as the domain now leads to another site: 1 outlet."
     )
 
