@@ -5,7 +5,7 @@ import streamlit as st
 from pages.components import address, frame
 from pipeline.web import check_html
 
-MODES = {"tracked": "A story on a tracked outlet", "own": "A robots.txt of my own"}
+MODES = {"tracked": "A tracked story", "own": "My own robots.txt"}
 
 
 def check_tracked() -> None:

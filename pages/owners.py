@@ -11,6 +11,7 @@ from pages.components.filter_bar import filter_bar, filters_in_force
 from pages.components.tables import Cell, Columns, show_table
 from pipeline.figures.groups import LEAST_FOR_A_SHARE, Group, groups_by, identical_files, odd_ones_out
 from pipeline.figures.starts import starts_of
+from pipeline.model.agents import CRAWLER, OLD_NAME
 from pipeline.model.tables import Outlet
 from pipeline.wording import headlines, labels
 
@@ -24,8 +25,12 @@ def owner_cell(chain: Group) -> Cell:
 
 
 def began_cell(chain: Group) -> Cell:
-    starts = starts_of(chain.outlets)
-    return Cell(headlines.when_begun(starts), order=min((start.by for start in starts), default=None))
+    """The crawler's dates first, where the old name's are others."""
+    either = starts_of(chain.outlets)
+    starts = starts_of(chain.outlets, crawler_only=True) or either
+    told, for_either = headlines.when_begun(starts), headlines.when_begun(either)
+    note = None if told == for_either else f"That is for {CRAWLER}. Counting {OLD_NAME} too: {for_either}"
+    return Cell(told, note=note, order=min((start.by for start in starts), default=None))
 
 
 def show_ranking(chains: list[Group]) -> None:

@@ -1,6 +1,7 @@
 """The columns that tables of outlets, and of groups of outlets, have in common."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urlencode
 
@@ -10,7 +11,7 @@ from pipeline.figures.counts import Counts
 from pipeline.figures.filters import FILTERS, SEARCH, Filters
 from pipeline.figures.groups import Group, share
 from pipeline.figures.starts import starts_of
-from pipeline.model.agents import CRAWLER
+from pipeline.model.agents import OLD_NAME
 from pipeline.model.tables import Outlet
 from pipeline.web import exports
 from pipeline.web.view import View
@@ -44,19 +45,20 @@ def _verdict(outlet: Outlet) -> Cell:
 
 
 def began(outlet: Outlet, crawler_only: bool = False) -> Cell:
-    """With the crawler's own date where that is another."""
     starts = starts_of([outlet], crawler_only)
-    if not starts:
-        return Cell(None)
-    later = [] if crawler_only or outlet.crawler_blocked_by == outlet.blackout_by else starts_of([outlet], True)
-    note = f"{CRAWLER}: {headlines.began(later[0])}" if later else None
-    return Cell(headlines.began(starts[0]), note=note, order=starts[0].date)
+    return Cell(headlines.began(starts[0]), order=starts[0].date) if starts else Cell(None)
+
+
+def _crawlers_start_first(outlet: Outlet) -> Cell:
+    if outlet.crawler_blocked_by in (None, outlet.blackout_by):
+        return began(outlet)
+    return replace(began(outlet, crawler_only=True), note=f"{OLD_NAME} earlier: {began(outlet).text}")
 
 
 OUTLET: Columns[Outlet] = {
     "Outlet": lambda outlet: Cell(outlet.name, evidence_link(outlet.domain), outlet.domain),
     "Blackout": _verdict,
-    "Began": began,
+    "Began": _crawlers_start_first,
     "Status": lambda outlet: Cell(labels.status_label(outlet), badge=f"is-{outlet.robots_status}"),
     "City": lambda outlet: outlet.city,
     "County": lambda outlet: outlet.county,

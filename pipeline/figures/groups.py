@@ -50,7 +50,7 @@ def groups_by(tables: IndexedTables, filters: Filters, column: str) -> list[Grou
 
 
 def counties(tables: IndexedTables, filters: Filters) -> list[County]:
-    """First those where every tracked newspaper is in blackout."""
+    """First those where every tracked newspaper is in blackout, by how many those are."""
 
     def find() -> list[County]:
         newspapers = groups_by(tables, Filters().replace("medium", Medium.NEWSPAPER), "county_fips")
@@ -59,7 +59,7 @@ def counties(tables: IndexedTables, filters: Filters) -> list[County]:
             County(group.key, group.outlets, group.counts, by_county.get(group.key, nothing))
             for group in groups_by(tables, filters, "county_fips")
         ]
-        return sorted(found, key=lambda county: not county.every_newspaper)
+        return sorted(found, key=lambda county: -county.newspapers.outlets if county.every_newspaper else 0)
 
     return tables.remember(("counties", filters), find)
 

@@ -101,7 +101,7 @@ def test_a_row_keeps_the_doubts_of_its_verdict_and_its_date(sample):
     rows = table(show("roster.py"))
     assert rows["general.example"]["Blackout"] == "No blackout"
     assert rows["stories.example"]["Began"] == "Estimated Mar 3, 2025"
-    assert rows["herald.example"]["Began"].endswith("archive.org_bot: Between Jun 1, 2025 and Jun 5, 2025")
+    assert rows["herald.example"]["Began"].startswith("Between Jun 1, 2025 and Jun 5, 2025 ia_archiver earlier")
     assert rows["long.example"]["Blackout"] == "In blackout ia_archiver only"
     assert rows["flaky.example"]["Blackout"] == "In blackout carried over"
     assert rows["dead.example"]["Blackout"] == rows["new.example"]["Blackout"] == "Unknown"
