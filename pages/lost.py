@@ -76,7 +76,10 @@ def show_owners(holdings: list[Holding]) -> None:
 def show_leads(losses: Losses) -> None:
     lead = "Five stories say little about one outlet, so these are leads to check on each outlet’s page."
     frame.section("Leads: no blackout, yet no sampled story was saved", "leads-unsaved")
-    frame.note(f"{lead} We do not know why: a firewall can turn the crawler away, or the crawler may never have come.")
+    frame.note(
+        f"{lead} We do not know why. A firewall may turn the crawler away, the crawler may never have come, "
+        "or robots.txt may have been different then."
+    )
     status: Columns[Sampled] = {"Status": lambda each: OUTLET["Status"](each.outlet)}
     show_sampled("unsaved", "No blackout, and not saved", losses.lost_unasked, status)
 

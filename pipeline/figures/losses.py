@@ -54,6 +54,7 @@ class Sampled:
     newest: Tally
     baseline: Tally | None  # only if it has a story to count, and is not itself the newest
     lifted: bool  # it lets the crawler in, but may not have when its newest sample's stories were new
+    shut_out_then: bool  # it is known to have shut out the crawler at its baseline
 
     @property
     def saved_after_the_rule(self) -> bool:
@@ -197,24 +198,33 @@ def _tallies(tables: IndexedTables) -> dict[str, list[Tally]]:
     return found
 
 
-def _may_cover(spell: Spell, seen_at: datetime) -> bool:
-    began_in_time = spell.began_after is None or spell.began_after < seen_at + SAVED_WITHIN
-    return began_in_time and spell.ended_by is not None and spell.ended_by > seen_at
+def _may_cover(spell: Spell, sample: Tally) -> bool:
+    began_in_time = spell.began_after is None or spell.began_after < sample.seen_at + SAVED_WITHIN
+    return began_in_time and (spell.ended_by is None or spell.ended_by > sample.seen_at)
+
+
+def _sampled(outlet: Outlet, samples: list[Tally], spells: list[Spell]) -> Sampled:
+    (*earlier, newest), standing = samples, standing_of(outlet)
+    baseline = next((sample for sample in earlier if is_baseline(sample.seen_at) and sample.checked), None)
+    return Sampled(
+        outlet=outlet,
+        standing=standing,
+        newest=newest,
+        baseline=baseline,
+        lifted=standing == Standing.CONTROL and any(_may_cover(spell, newest) for spell in spells),
+        shut_out_then=bool(baseline and any(s.began_by <= baseline.seen_at <= s.last_seen_at for s in spells)),
+    )
 
 
 def _every_sampled(tables: IndexedTables) -> dict[str, Sampled]:
-    tallies = {domain: each for domain, each in _tallies(tables).items() if domain in tables.listed}
-    ended = from_arrow(
-        Spell, tables.tables.spells.filter((pc.field("agent") == CRAWLER) & pc.field("ended_by").is_valid())
-    )
-    lifted = {s.domain for s in ended if s.domain in tallies and _may_cover(s, tallies[s.domain][-1].seen_at)}
-    found = {}
-    for domain, (*earlier, newest) in tallies.items():
-        outlet = tables.listed[domain]
-        standing = standing_of(outlet)
-        baseline = next((sample for sample in earlier if is_baseline(sample.seen_at) and sample.checked), None)
-        found[domain] = Sampled(outlet, standing, newest, baseline, standing == Standing.CONTROL and domain in lifted)
-    return found
+    spells = defaultdict(list)
+    for spell in from_arrow(Spell, tables.tables.spells.filter(pc.field("agent") == CRAWLER)):
+        spells[spell.domain].append(spell)
+    return {
+        domain: _sampled(tables.listed[domain], samples, spells[domain])
+        for domain, samples in _tallies(tables).items()
+        if domain in tables.listed
+    }
 
 
 def losses_among(tables: IndexedTables, filters: Filters) -> Losses:

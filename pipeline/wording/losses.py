@@ -139,7 +139,9 @@ def chosen_by_outcome(filters: Filters) -> str | None:
 
 def stance(holding: Holding) -> str:
     lifted = sum(each.lifted for each in holding.outlets)
-    return f"{STANDINGS[holding.standing]}{f', but {lifted:,} may have when sampled' if lifted else ''}"
+    early = sum(each.shut_out_then for each in holding.outlets)
+    asides = {f"{lifted:,} may have when sampled": lifted, f"{early:,} did in {THEN}": early}
+    return "; ".join([STANDINGS[holding.standing], *(aside for aside, number in asides.items() if number)])
 
 
 def then_and_now(losses: Losses) -> str:
@@ -158,12 +160,12 @@ def then_and_now(losses: Losses) -> str:
 
 
 def who_is_paired(losses: Losses) -> str:
-    paired = losses.paired
-    shut_at = [(each.outlet.crawler_blocked_by, each.baseline) for each in paired]
-    early = sum(bool(by and baseline and by < baseline.seen_at) for by, baseline in shut_at)
-    unpaired = len(losses.compared) - len(paired)
+    first, second = (sum(each.shut_out_then for each in pairs.outlets) for pairs in losses.then_and_now.values())
+    unpaired = len(losses.compared) - len(losses.paired)
     return joined(
-        f"Of the first group, {early:,} already shut it out in {THEN}." if early else None,
+        f"Known to have shut out the crawler in {THEN}: {first:,} of the first group, and {second:,} of the second."
+        if first or second
+        else None,
         f"Not among them, for want of a sample from {THEN} or of a later one: {count(unpaired, 'outlet')}."
         if unpaired
         else None,

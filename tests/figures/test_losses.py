@@ -8,6 +8,8 @@ from pipeline.figures.filters import Filters
 from pipeline.figures.indexed import IndexedTables
 from pipeline.figures.losses import Standing, losses_among, standing_of
 from pipeline.figures.shares import Share
+from pipeline.model.columns import from_arrow, to_arrow
+from pipeline.model.tables import Spell
 from pipeline.store.published import read_tables
 from pipeline.wording import losses as words
 from tests.fakeweb import utc
@@ -117,6 +119,14 @@ def test_then_and_now_has_only_outlets_with_two_samples_to_count(tables):
         ("November 2025", 3, 0.6),
     ]
     assert "for want of a sample from May 2025 or of a later one: 3 outlets" in drawing.note
+
+
+def test_a_block_that_was_there_at_the_baseline_is_pointed_out(tables):
+    spells = from_arrow(Spell, tables.spells)
+    spells = [replace(s, began_by=utc("2025-04-30")) if s.domain == "dark.example" else s for s in spells]
+    losses = losses_of(replace(tables, spells=to_arrow(Spell, spells)))
+    assert "in May 2025: 1 of the first group, and 0 of the second." in words.who_is_paired(losses)
+    assert words.stance(losses.by_owner[0]) == "Shuts out the crawler; 1 did in May 2025"
 
 
 def test_too_few_outlets_give_no_share_and_no_chart(tables):
