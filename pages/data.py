@@ -23,7 +23,7 @@ st.markdown(
 filter_bar(view)
 
 frame.section("Cite it", "cite")
-if sentence := citation(view, base, filters):
+if sentence := citation(view, f"{base}/{filters.query}" if filters else base, filters):
     frame.copyable(sentence)
 else:
     frame.paragraph("We have read no robots.txt of these outlets, so there is no figure to cite.")

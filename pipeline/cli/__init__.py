@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from pipeline.cli import check, classify, doctor, export, roster, run, serve
+from pipeline.cli import check, classify, doctor, export, release, roster, run, serve
 from pipeline.cli.choosing import BlackoutMayStandAlone
 from pipeline.cli.common import warn
 from pipeline.model.errors import PulseError
@@ -20,7 +20,8 @@ app = typer.Typer(
 )
 for command in (serve.serve, serve.demo, run.refresh, doctor.doctor, classify.classify, check.check, run.verify):
     app.command()(command)
-app.command(cls=BlackoutMayStandAlone)(export.export)
+for command in (export.export, release.release):
+    app.command(cls=BlackoutMayStandAlone)(command)
 app.add_typer(roster.app, name="roster")
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ from typer.core import TyperCommand
 
 from pipeline.cli.common import open_store
 from pipeline.figures.filters import FILTERS, Filters, choices
+from pipeline.model import clock
 from pipeline.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -60,6 +62,10 @@ def end_of_day(text: str) -> datetime:
     raise InputError(f"--as-of {text!r} is no date, or could be read two ways: write it as 2026-05-20")
 
 
+def end_of_today() -> datetime:
+    return end_of_day(f"{clock.now():%Y-%m-%d}")
+
+
 def open_view(typed: dict[str, Typed], until: datetime | None) -> tuple["Settings", "View", Filters]:
     """The tables, derived anew from what was recorded before `until`, and the filters read against them."""
     from pipeline.upkeep.publishing import derive_from, release_memory
@@ -69,6 +75,9 @@ def open_view(typed: dict[str, Typed], until: datetime | None) -> tuple["Setting
     # Deriving can take seconds, so a mistake that can be told without the roster is told first.
     Filters.parse([(key, value) for key, value in pairs if not FILTERS[key].roster_label], choices([]))
     settings, store = open_store(for_reading=True)
-    view = View(store, derive_from(store, until)[0], until)
+    tables = derive_from(store, until)[0]
     release_memory()
+    if until:  # stamped with that day and not the clock, so that the same question gives the same bytes
+        tables = replace(tables, clock_fault=None, generated_at=min(until, end_of_today()) - timedelta(seconds=1))
+    view = View(store, tables, until)
     return settings, view, Filters.parse(pairs, view.choices)

@@ -1,5 +1,6 @@
 """The tables' description, as a Frictionless data package."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any, get_origin
 
@@ -52,7 +53,7 @@ def _resource(name: str, kind: type, folder: str, fictional: bool) -> dict[str, 
     }
 
 
-def datapackage(view: View, homepage: str | None, folder: str) -> dict[str, Any]:
+def datapackage(view: View, homepage: str | None, folder: str, names: Iterable[str] = EXPORTED) -> dict[str, Any]:
     """`folder` is where the CSV files are: an address, or a path from the package."""
     about = (
         "Which US news outlets ask the Internet Archive to stay out. The roster’s facts keep their sources’ credits."
@@ -65,5 +66,5 @@ def datapackage(view: View, homepage: str | None, folder: str) -> dict[str, Any]
         "created": clock.iso(view.tables.generated_at),
         "licenses": [{"name": LICENSE, "path": "https://creativecommons.org/publicdomain/zero/1.0/"}],
         "sources": [{"title": title, "path": path} for title, path in _CREDITS.items() if not view.fictional],
-        "resources": [_resource(name, kind, folder, view.fictional) for name, kind in EXPORTED.items()],
+        "resources": [_resource(name, EXPORTED[name], folder, view.fictional) for name in names],
     }

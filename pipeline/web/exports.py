@@ -120,7 +120,8 @@ def export(view: View, rows: Rows, form: Format) -> Pieces:
             yield from table_text.as_json(about, rows.batches)
         case Format.XLSX:
             workbook.require_room(rows.count)
-            yield from workbook.as_xlsx(rows.name, columns.names, batches, about, view.tables.generated_at)
+            day = view.tables.generated_at.date()  # and no time, so that the same rows give the same bytes
+            yield from workbook.as_xlsx(rows.name, columns.names, batches, about | {"generated_at": day}, day)
         case _:
             assert_never(form)
 

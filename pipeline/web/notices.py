@@ -61,17 +61,17 @@ def plain_notice(view: View) -> str:
     return " ".join((*view.warnings, *incomplete))
 
 
-def citation(view: View, base: str, filters: Filters) -> str | None:
+def citation(view: View, source: str, filters: Filters) -> str | None:
     """The headline with its sample, so that it cannot be taken for a count of all US news."""
     counts = view.counts(filters)
     if not counts.read:
         return None
-    sources = {source for outlet in view.outlets for source in outlet.listed_by}
-    drawn_from = ", ".join(source.label for name, source in SOURCES.items() if name in sources)
+    sources = {name for outlet in view.outlets for name in outlet.listed_by}
+    drawn_from = ", ".join(entry.label for name, entry in SOURCES.items() if name in sources)
     sample = (
         f"The sample is a roster of {formats.count(len(view.outlets), 'US news outlet')} and is not representative. "
         f"It is drawn from: {'invented outlets' if view.fictional else drawn_from}."
     )
     warning = labels.FICTIONAL if view.fictional else "Incomplete count:" if is_incomplete(view) else None
-    source = f"Source: ia-blackout-pulse, {base}{f'/{filters.query}' if filters else ''}"
-    return headlines.joined(warning, headlines.among(view, filters), headlines.in_full(counts), sample, source)
+    credit = f"Source: ia-blackout-pulse, {source}"
+    return headlines.joined(warning, headlines.among(view, filters), headlines.in_full(counts), sample, credit)

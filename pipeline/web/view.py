@@ -78,8 +78,7 @@ class View(IndexedTables):
 
     @cached_property
     def problems(self) -> list[str]:
-        """What is out of date and why. An error of the store's is in them, less the server's own path."""
-        return [problem.replace(str(self._store.path), "(the store)") for problem in health.problems(self.tables)]
+        return health.problems(self.tables)
 
     @cached_property
     def last_good_run(self) -> datetime | None:

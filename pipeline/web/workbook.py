@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,7 @@ class _Sheet:
 
 
 def as_xlsx(
-    title: str, names: Sequence[str], batches: Iterable[pa.RecordBatch], about: dict[str, Any], created: datetime
+    title: str, names: Sequence[str], batches: Iterable[pa.RecordBatch], about: dict[str, Any], created: date
 ) -> Iterator[bytes]:
     """A workbook is a zip, which is whole only at its end. Until then the pieces are empty, and the rows on disk."""
     with tempfile.TemporaryDirectory(prefix="ia-blackout-pulse-") as folder:

@@ -1,0 +1,1 @@
+"""A frozen copy that needs no server: what goes into it, and how it is written."""
