@@ -5,15 +5,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import Figure, clicks, deriving, judging, load, picking, searching, weekly_run
+from benchmarks import Figure, busy, clicks, deriving, judging, load, picking, releasing, searching, weekly_run
 from benchmarks.stores import Stores
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
-    parser.add_argument(
-        "names", nargs="*", help="any of run, judging, picking, searching, deriving, clicks and load (default: all)"
-    )
+    parser.add_argument("names", nargs="*", help="any of those in docs/performance.md (default: all)")
     parser.add_argument("--robots", type=Path, default=judging.RECORDED, help="a folder of robots.txt files to judge")
     parser.add_argument("--keep", type=Path, help="a folder to keep the generated stores in, for the next time")
     arguments = parser.parse_args()
@@ -31,6 +29,8 @@ def main() -> None:
             "deriving": lambda: deriving.measure(stores),
             "clicks": lambda: clicks.measure(stores),
             "load": lambda: load.measure(stores, scratch),
+            "busy": lambda: busy.measure(stores),
+            "releasing": lambda: releasing.measure(stores, scratch),
         }
         if unknown := set(arguments.names) - benchmarks.keys():
             parser.error(f"there is no benchmark {min(unknown)}")

@@ -25,21 +25,21 @@ from tests import fakeweb, servers
 _CLIENTS, _ROUNDS, _SECONDS = 20, 4, 5
 
 
-async def _client(port: int | None, paths: list[str], until: float, statuses: Counter[bytes]) -> None:
+async def _client(port: int | None, paths: list[str], headers: str, until: float, statuses: Counter[bytes]) -> None:
     """Bare sockets, as a full HTTP client would be slower than the server and flatter the ratio."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     while time.monotonic() < until:
-        writer.write(f"GET {random.choice(paths)} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n".encode())
+        writer.write(f"GET {random.choice(paths)} HTTP/1.1\r\nHost: 127.0.0.1\r\n{headers}\r\n".encode())
         head = await reader.readuntil(b"\r\n\r\n")
         await reader.readexactly(int(re.findall(rb"(?i)content-length: (\d+)", head)[0]))
         statuses[head.split()[1]] += 1
     writer.close()
 
 
-def _hammer(url: str, paths: list[str]) -> Counter[bytes]:
+def hammer(url: str, paths: list[str], headers: str = "") -> Counter[bytes]:
     async def clients() -> None:
         until = time.monotonic() + _SECONDS
-        await asyncio.gather(*(_client(urlsplit(url).port, paths, until, statuses) for _ in range(_CLIENTS)))
+        await asyncio.gather(*(_client(urlsplit(url).port, paths, headers, until, statuses) for _ in range(_CLIENTS)))
 
     statuses: Counter[bytes] = Counter()
     asyncio.run(clients())
@@ -90,7 +90,7 @@ def measure(stores: Stores, scratch: Path) -> Iterator[Figure]:
     ):
         _wait_for_stage(server.url, "robots")
         for name in list(paths) * _ROUNDS:
-            seen[name] += pool.apply(_hammer, (server.url, paths[name]))
+            seen[name] += pool.apply(hammer, (server.url, paths[name]))
         assert _stage(server.url) == "robots"
         _wait_for_stage(server.url, None)
         time.sleep(30)  # for the last publishing
