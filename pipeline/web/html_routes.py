@@ -23,6 +23,7 @@ from pipeline.web.tracking import is_tracking
 from pipeline.web.view import View
 
 _ATOM = "application/atom+xml"
+_FILE_ENDINGS = (".ico", ".png", ".js", ".css", ".php", ".env", ".json")  # no outlet is meant, so none is sought
 # Addresses whose meaning is plain, and where they lead.
 _MEANT = {name: name for name in (*site_pages.PAGES, "outlets")} | {
     **dict.fromkeys((site_pages.DEFAULT_PAGE, "home", "index"), ""),
@@ -181,6 +182,8 @@ def elsewhere(request: Request, view: View, links: Links) -> Response:
     folder, _, rest = typed.partition("/")
     if folder.lower() in ("outlet", "outlets"):
         return _outlet_meant(view, links, rest)
+    if typed.endswith(_FILE_ENDINGS):
+        return _not_found(view, links, "")
     return _outlet_meant(view, links, typed) if "." in typed else _not_found(view, links, typed)
 
 
