@@ -9,7 +9,7 @@ from pipeline.archives.archive import Archive
 from pipeline.model import clock
 from pipeline.model.addresses import read_url, registrable_domain
 from pipeline.model.agents import ARCHIVE_AGENTS
-from pipeline.model.errors import InputError, SourceError
+from pipeline.model.errors import InputError, PulseError, SourceError
 from pipeline.model.settings import Settings
 from pipeline.model.terms import ArchiveAccess
 from pipeline.net import robots_file
@@ -20,9 +20,10 @@ from pipeline.robots.verdict import judge
 from pipeline.store.folder import Store
 from pipeline.store.published import are_outdated, read_tables
 from pipeline.upkeep.publishing import derive_from
-from pipeline.web.page_check import Answer, NotTracked, Page, PageCheck, check_page
+from pipeline.web.page_check import Answer, NoAnswer, NotTracked, Page, PageCheck, check_page
 from pipeline.web.view import View
 from pipeline.wording import labels, sentences
+from pipeline.wording.command import command
 
 
 class Holdings(NamedTuple):
@@ -75,4 +76,7 @@ def stored_or_now(settings: Settings, store: Store, typed: str) -> PageCheck:
         if error.page is None or store.fictional:
             raise InputError(told) from None
         return read_now(settings, error.page, [f"{told}."] if near else [])
+    except NoAnswer as error:
+        again = command(f"refresh --only {error.outlets[0].domain}")
+        raise PulseError(f"{error}. To check it now: {again}") from None
     return found._replace(caveats=[*found.caveats, *view.warnings])

@@ -110,7 +110,7 @@ def _tracked(view: View, text: str) -> tuple[Page, Outlet]:
     try:
         page = read_page(text)
     except InputError as error:
-        offer = "Give a story’s address. Did you mean one at"
+        offer = "Give a story’s address. Outlets with a name like that:"
         raise NotTracked(str(error), None, offer, view.search.near_matches(text)) from None
     domain = domain_of(page.host)
     if domain in view.listed:
@@ -120,7 +120,9 @@ def _tracked(view: View, text: str) -> tuple[Page, Outlet]:
         raise NotTracked(why, page, "Its parent’s file does not apply to it. We do track that parent:", [parent])
     if former := view.ever_listed.get(domain):
         raise NotTracked(f"{domain} is no longer tracked", page, "What we last knew of it:", [former])
-    raise NotTracked(f"{domain} is not a tracked outlet", page, "Did you mean", view.search.near_matches(domain))
+    raise NotTracked(
+        f"{domain} is not a tracked outlet", page, "The nearest that we track:", view.search.near_matches(domain)
+    )
 
 
 def _past_answers(view: View, domain: str, path: str) -> Iterator[tuple[Version, list[Access]]]:

@@ -142,3 +142,8 @@ def test_a_path_as_people_type_it(typed, path):
 def test_a_word_that_could_be_a_host_or_a_path_is_refused():
     with pytest.raises(InputError, match="start a path with /"):
         typed_page("story.html")
+
+
+def test_a_tracked_outlet_with_no_verdict_gets_no_answer_but_a_way_on(sample, cli, web):
+    done = cli("check", "dead.example/a")
+    assert (done.returncode, web.seen) == (1, []) and "refresh --only dead.example" in done.stderr
