@@ -52,7 +52,7 @@ def show_sampled(name: str, title: str, outlets: list[Sampled], own: Columns[Sam
 def show_then_and_now(losses: Losses) -> None:
     frame.section(f"The same outlets, in {words.THEN} and since", "then-and-now")
     frame.paragraph(words.then_and_now(losses))
-    if told := words.who_is_paired(losses):
+    if told := headlines.joined(words.unpaired(losses), words.shut_out_then(losses)):
         frame.note(told)
     show_chart(view, "stories", filters)
 

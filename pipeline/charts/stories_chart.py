@@ -65,7 +65,7 @@ def then_and_now(tables: IndexedTables, filters: Filters, _options: Options) -> 
         alt=f"Dot chart with intervals. {told}",
         note=joined(
             words.caveats(losses, losses.paired),
-            words.who_is_paired(losses),
+            words.shut_out_then(losses),
             words.chosen_by_outcome(filters),
         ),
         rows=rows,

@@ -29,7 +29,7 @@ _FONT = "Liberation Sans, Arial, Helvetica, sans-serif"  # vl-convert brings the
 _INK, _QUIET, _ALARM = "#1C1B19", "#55524B", "#A3320B"
 _MOST_LINES = 10  # of one paragraph, as a search can be any length
 _MOST_SECONDS = 60
-_NOTHING = "There is nothing to draw: we have no data for this chart for these outlets."
+_NOTHING = "There is nothing to draw: for these outlets we have no data, or too little."
 
 
 def _paragraph(text: str, size: int = 13, colour: str = _QUIET, bold: bool = False) -> Any:

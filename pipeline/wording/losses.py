@@ -16,6 +16,7 @@ from pipeline.figures.losses import (
     newest_of,
 )
 from pipeline.figures.shares import Share
+from pipeline.model.agents import CRAWLER
 from pipeline.wording.formats import count, day
 from pipeline.wording.headlines import joined
 
@@ -23,7 +24,7 @@ THEN = f"{BASELINE:%B %Y}"
 SAVED_MEANS = f"“Saved” means captured no later than {SAVED_WITHIN.days} days after the story was on the homepage."
 CHART_CAVEAT = (
     "A dot is the mean of outlets’ shares, from up to five stories each, and a band is its 95% interval. "
-    f"{SAVED_MEANS} Each group needs {LEAST_OUTLETS} outlets. "
+    f"The crawler is the Archive’s own, {CRAWLER}. {SAVED_MEANS} Each group needs {LEAST_OUTLETS} outlets. "
     "Tracked outlets are no representative sample, and a difference shows no cause."
 )
 STANDINGS = {
@@ -159,14 +160,13 @@ def then_and_now(losses: Losses) -> str:
     return joined(*told)
 
 
-def who_is_paired(losses: Losses) -> str:
+def shut_out_then(losses: Losses) -> str | None:
     first, second = (sum(each.shut_out_then for each in pairs.outlets) for pairs in losses.then_and_now.values())
-    unpaired = len(losses.compared) - len(losses.paired)
-    return joined(
-        f"Known to have shut out the crawler in {THEN}: {first:,} of the first group, and {second:,} of the second."
-        if first or second
-        else None,
-        f"Not among them, for want of a sample from {THEN} or of a later one: {count(unpaired, 'outlet')}."
-        if unpaired
-        else None,
-    )
+    told = f"Known to have shut out the crawler in {THEN}: {first:,} of the first group, and {second:,} of the second."
+    return told if first or second else None
+
+
+def unpaired(losses: Losses) -> str | None:
+    number = len(losses.compared) - len(losses.paired)
+    told = f"Not among them, for want of a sample from {THEN} or of a later one: {count(number, 'outlet')}."
+    return told if number else None

@@ -118,14 +118,15 @@ def test_then_and_now_has_only_outlets_with_two_samples_to_count(tables):
         ("May 2025", 3, 0.8667),
         ("November 2025", 3, 0.6),
     ]
-    assert "for want of a sample from May 2025 or of a later one: 3 outlets" in drawing.note
+    assert "Left out: 9 of 15 outlets" in drawing.note
+    assert words.unpaired(losses_of(tables)).endswith("a sample from May 2025 or of a later one: 3 outlets.")
 
 
 def test_a_block_that_was_there_at_the_baseline_is_pointed_out(tables):
     spells = from_arrow(Spell, tables.spells)
     spells = [replace(s, began_by=utc("2025-04-30")) if s.domain == "dark.example" else s for s in spells]
     losses = losses_of(replace(tables, spells=to_arrow(Spell, spells)))
-    assert "in May 2025: 1 of the first group, and 0 of the second." in words.who_is_paired(losses)
+    assert "in May 2025: 1 of the first group, and 0 of the second." in words.shut_out_then(losses)
     assert words.stance(losses.by_owner[0]) == "Shuts out the crawler; 1 did in May 2025"
 
 
