@@ -14,6 +14,8 @@ from pipeline.model import clock
 from pipeline.model.agents import CRAWLER
 from pipeline.model.settings import Settings
 from pipeline.model.tables import HIDING, Change, Month, Outlet, Spell, Story, Version
+from pipeline.model.terms import Status
+from pipeline.model.verdict import Verdict
 from pipeline.net.robots_file import robots_url
 from pipeline.web import html
 from pipeline.web.capture_chart import capture_chart
@@ -27,6 +29,7 @@ from pipeline.wording.command import NAME
 
 _MOST_ROWS = 300
 _MOST_COMPARED = 1024 * 1024  # bytes, for the diffs of one page's changes
+_NOTHING = Verdict(Status.UNCHECKED)  # marks no line
 
 
 class Ends(NamedTuple):
@@ -105,6 +108,7 @@ def evidence(view: View, outlet: Outlet, settings: Settings, links: Links) -> Ma
     body, versions = view.body(outlet.robots_sha256), view.versions(domain)
     stamp = cdx.stamp(outlet.last_snapshot_at) if outlet.last_snapshot_at else "*"
     crawler_differs = outlet.crawler_blocked_by != outlet.blackout_by
+    foreign = outlet.moved_to is not None and outlet.blackout is None
     spells = view.rows_about(domain, "spells", Spell)
     return html.render(
         "evidence.html",
@@ -112,7 +116,8 @@ def evidence(view: View, outlet: Outlet, settings: Settings, links: Links) -> Ma
         verdict=verdict,
         links=links,
         most_rows=_MOST_ROWS,
-        file=None if body is None else marked_file(body, verdict),
+        file=None if body is None else marked_file(body, _NOTHING if foreign else verdict),
+        foreign=foreign,
         began=_ends(view, versions, outlet.blackout_by),
         crawler_began=_ends(view, versions, outlet.crawler_blocked_by) if crawler_differs else None,
         strip=month_strip(view.rows_about(domain, "months", Month)),

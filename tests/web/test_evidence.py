@@ -87,7 +87,7 @@ def test_it_says_what_sets_an_outlet_apart(herald, facts, expected):
 def test_a_parked_domains_file_is_not_shown_as_the_outlets_decision(herald):
     page = herald(moved_to="seller.example", blackout=None, blackout_agents=[], blackout_by=None)
     assert "leads to another site, seller.example" in page.select_one(".lead").text
-    assert "asks the Internet Archive" not in said(page)
+    assert "asks the Internet Archive" not in said(page) and not marked(page, "rule")
 
 
 @pytest.mark.parametrize(
