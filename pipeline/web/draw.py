@@ -9,7 +9,7 @@ import sys
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
-        os.nice(10)  # pages come first
+        os.nice(5)  # pages come first
     import vl_convert
     from PIL import Image
 

@@ -160,7 +160,7 @@ class _Release:
 
     def _front(self) -> Iterator[File]:
         view, plan = self._view, self._plan
-        by_name = sorted(plan.outlets, key=lambda outlet: outlet.name.casefold())
+        ranked = sorted(plan.outlets, key=lambda o: ((True, False, None).index(o.blackout), o.name.casefold()))
         page = html.render(
             "release.html",
             links=self._links,
@@ -172,9 +172,9 @@ class _Release:
             caveats=headlines.caveats(self._counts),
             charts=[(name, CHARTS[name], drawing) for name, drawing in self._drawings.items()],
             rows=self._rows,
-            example=max((o for o in by_name if o.robots_sha256), key=lambda o: bool(o.blackout), default=None),
-            listed=[outlet for outlet in by_name if outlet.domain in view.listed],
-            former=[outlet for outlet in by_name if outlet.domain not in view.listed],
+            example=next((outlet for outlet in ranked if outlet.robots_sha256), None),
+            listed=[outlet for outlet in ranked if outlet.domain in view.listed],
+            former=[outlet for outlet in ranked if outlet.domain not in view.listed],
             credits=datapackage(view, None, "data", ())["sources"],
             version=VERSION,
         )
