@@ -97,6 +97,11 @@ def test_routes(released_store, client):
     assert not lacks(client.get("/healthz").json(), "status last_good_run next_run stale running fictional")
 
 
+def test_page_addresses(released_store, client):
+    for page in ["timeline", "changes", "map", "owners", "nieman", "evidence", "check", "method", "data"]:
+        assert client.get(f"/{page}", follow_redirects=False).status_code == 200, page
+
+
 def test_filters(released_store, client):
     promised = {
         "blackout=true&q=herald": "herald",

@@ -8,11 +8,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from pipeline.charts.catalogue import CHARTS
-from pipeline.figures.filters import Filters
 from pipeline.web.chart_images import MEDIA_TYPES, Images, images_of
 from pipeline.web.downloads import Download, Worker
 from pipeline.web.exports import Pieces
-from pipeline.web.routing import NotFound, base_url, route, until_republished
+from pipeline.web.routing import NotFound, base_url, filters_asked, route, until_republished
 from pipeline.web.view import View
 
 
@@ -45,9 +44,9 @@ def image(request: Request, view: View) -> Response:
     name, _, ending = request.path_params["file"].partition(".")
     if name not in CHARTS or ending not in MEDIA_TYPES:
         raise NotFound(f"no such chart: there are {', '.join(CHARTS)}, each as .svg or .png")
-    chart, pairs, site = CHARTS[name], request.query_params.multi_items(), base_url(request)
-    options = chart.read_options(pairs)
-    filters = Filters.parse([pair for pair in pairs if pair[0] not in chart.options], view.choices)
+    chart, site = CHARTS[name], base_url(request)
+    options = chart.read_options(request.query_params.multi_items())
+    filters = filters_asked(request, view, chart.options)
     key = (view.tables.generated_at, *view.warnings, name, filters, *options.items(), site)
 
     def drawn() -> Pieces:

@@ -14,7 +14,7 @@ from pipeline.model.terms import Format, HealthStatus
 from pipeline.web import exports, routing, server
 from pipeline.web.datapackage import datapackage
 from pipeline.web.downloads import FILES, Download
-from pipeline.web.routing import NotFound, base_url, json_reply, outlet_named, route, until_republished
+from pipeline.web.routing import NotFound, base_url, filters_asked, json_reply, outlet_named, route, until_republished
 from pipeline.web.view import View
 
 _PARTIAL = "partial"  # asks for the observations even though some are missing
@@ -53,9 +53,8 @@ def table(request: Request, view: View) -> Response:
     name, _, ending = request.path_params["file"].partition(".")
     if name not in EXPORTED or ending not in exports.MEDIA_TYPES:
         raise NotFound("no such route: /datapackage.json lists the tables")
-    form, asked = Format(ending), request.query_params
-    filters = Filters.parse([pair for pair in asked.multi_items() if pair[0] != _PARTIAL], view.choices)
-    pieces = _whole_or_refused(view, name, filters, form, asked.get(_PARTIAL, "").lower() == "true")
+    form, filters = Format(ending), filters_asked(request, view, [_PARTIAL])
+    pieces = _whole_or_refused(view, name, filters, form, request.query_params.get(_PARTIAL, "").lower() == "true")
     version = None if TABLES[name].stored else view.observations_version()
     return until_republished(request, view, lambda: Download(FILES, pieces, exports.MEDIA_TYPES[form]), version)
 

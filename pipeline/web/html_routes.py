@@ -10,7 +10,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from pipeline.figures.filters import Filters
 from pipeline.model.errors import InputError, StoreError
 from pipeline.web import feed, server, site_pages, streamlit_files
 from pipeline.web.card import card
@@ -18,8 +17,7 @@ from pipeline.web.compare_files import compare_page
 from pipeline.web.evidence import permalink_page
 from pipeline.web.links import Links
 from pipeline.web.notices import plain_notice
-from pipeline.web.routing import NotFound, base_url, outlet_named, route, until_republished
-from pipeline.web.tracking import is_tracking
+from pipeline.web.routing import NotFound, base_url, filters_asked, outlet_named, route, until_republished
 from pipeline.web.view import View
 
 _ATOM = "application/atom+xml"
@@ -81,12 +79,6 @@ def _html(request: Request, view: View, write: Callable[[str], str]) -> Response
     return until_republished(request, view, lambda: HTMLResponse(write(notice)), notice)
 
 
-def _filters(request: Request, view: View) -> Filters:
-    """A shared link gains tracking parameters. Any other unknown key is a mistake, and must not widen the view."""
-    pairs = request.query_params.multi_items()
-    return Filters.parse([(key, value) for key, value in pairs if not is_tracking(key)], view.choices)
-
-
 def outlet_page(request: Request, view: View, links: Links) -> Response:
     try:
         outlet = outlet_named(request, view.ever_listed)
@@ -131,7 +123,7 @@ def outlet_feed(request: Request, view: View, links: Links) -> Response:
 
 
 def filtered_feed(request: Request, view: View) -> Response:
-    filters, links = _filters(request, view), Links("./", base_url(request)).whole
+    filters, links = filters_asked(request, view), Links("./", base_url(request)).whole
 
     def respond() -> Response:
         atom = view.remember(("feed", filters, links), lambda: feed.filtered_feed(view, filters, links))
@@ -141,7 +133,7 @@ def filtered_feed(request: Request, view: View) -> Response:
 
 
 def roster(request: Request, view: View, links: Links) -> Response:
-    filters = _filters(request, view)
+    filters = filters_asked(request, view)
 
     def write(notice: str) -> str:
         if filters:  # not remembered, since each could be as large as the whole

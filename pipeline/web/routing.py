@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any
 from urllib.parse import quote
@@ -11,10 +11,12 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from pipeline.figures.filters import Filters
 from pipeline.model.addresses import domain_of
 from pipeline.model.errors import Incomplete, InputError, PulseError
 from pipeline.model.tables import Outlet
 from pipeline.web import server
+from pipeline.web.tracking import is_tracking
 from pipeline.web.view import View
 
 OPEN_TO_ALL = {
@@ -46,6 +48,12 @@ def outlet_named(request: Request, among: dict[str, Outlet]) -> Outlet:
     if outlet := among.get(typed) or among.get(domain_of(typed.strip().lower())):
         return outlet
     raise NotFound("no such outlet is tracked")
+
+
+def filters_asked(request: Request, view: View, own_keys: Collection[str] = ()) -> Filters:
+    """A shared link gains tracking parameters. Any other unknown key is a mistake, and must not widen the view."""
+    pairs = [(key, value) for key, value in request.query_params.multi_items() if key not in own_keys]
+    return Filters.parse([(key, value) for key, value in pairs if not is_tracking(key)], view.choices)
 
 
 def unless_unchanged(request: Request, tag: str, respond: Callable[[], Response]) -> Response:

@@ -57,7 +57,7 @@ def test_hostile_text_stays_text_and_no_data_is_said(sample, client):
 
 
 def test_a_chart_is_drawn_once_for_each_set_of_tables(sample, client, drawings):
-    for path in ("map.png?state=OH", "map.svg?state=Ohio", "map.png?state=oh"):
+    for path in ("map.png?state=OH", "map.svg?state=Ohio", "map.png?state=oh&fbclid=1"):
         assert client.get(f"/chart/{path}").content[:1] == path[4].encode()
     assert len(drawings) == 1
     publish(sample)

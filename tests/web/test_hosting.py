@@ -126,6 +126,12 @@ def test_everything_works_under_a_path_behind_nginx(sample, web, tmp_path):
         links = [link.href for link in (*feed.feed.links, *feed.entries[0].links)] + [package["resources"][0]["path"]]
         assert all(link.startswith(f"{site}/") and servers.fetch(link) for link in links)
 
+        assert f"Sitemap: {site}/sitemap.xml" in servers.fetch(f"{site}/robots.txt").decode()
+        assert f"<loc>{site}/outlet/herald.example</loc>" in servers.fetch(f"{site}/sitemap.xml").decode()
+        assert f"{site} " in servers.fetch(f"{site}/chart/map.svg").decode()
+        stripped = servers.fetch(f"{process.url}/feed.xml")  # as a proxy that strips the path would ask
+        assert feedparser.parse(stripped).entries[0].link.startswith(f"{process.url}/pulse/outlet/")
+
         page, lost = browser.new_page(), []
         page.on("response", lambda reply: "/pulse" in reply.url or lost.append(reply.url))
         page.goto(f"{site}/data")
