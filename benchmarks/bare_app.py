@@ -19,10 +19,11 @@ def recorded() -> Any:
 st.set_page_config(layout="wide")
 st.html(recorded()["style"])
 with st.container(horizontal=True):
-    st.text_input("Search")
-    chosen = st.segmented_control("Blackout", ["In blackout", "No blackout", "Unknown"], selection_mode="multi")
-    st.multiselect("State", [f"State {n}" for n in range(57)])
-    st.multiselect("Owner", [f"Owner {n}" for n in range(17)])
+    st.text_input("Search", placeholder="Name, address, place or owner")
+    verdicts = ["In blackout", "No blackout", "Unknown"]
+    chosen = st.segmented_control("Blackout", verdicts, selection_mode="multi", help="About it")
+    for title, options in (("State", 57), ("Owner", 9)):
+        st.multiselect(title, [f"{title} {n}" for n in range(options)], placeholder="Any", help="About it")
 st.expander("More filters", type="compact", on_change="rerun")
 st.html(recorded()["filtered" if chosen else "whole"])
 with st.container(horizontal=True):

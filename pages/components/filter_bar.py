@@ -19,7 +19,7 @@ def _read_url(view: View) -> tuple[Filters, list[str]]:
     """Those in the URL, and what is wrong with any that are not valid."""
     valid: list[tuple[str, str]] = []
     problems = []
-    for pair in frame.filter_pairs():
+    for pair in ((key, value) for key in FILTERS for value in st.query_params.get_all(key)):
         try:
             valid += Filters.parse([pair], view.choices).pairs
         except InputError as error:

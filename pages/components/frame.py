@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 import streamlit as st
 from markupsafe import Markup
@@ -37,11 +37,6 @@ def page_url() -> str:
 
 def links() -> Links:
     return Links(ROOT, base_url())
-
-
-def filter_pairs() -> list[tuple[str, str]]:
-    """As they are in the URL, valid or not."""
-    return [(key, value) for key in FILTERS for value in st.query_params.get_all(key)]
 
 
 def show(*markup: Markup) -> None:
@@ -113,8 +108,8 @@ def begin(page: st.Page, menu: Sequence[tuple[st.Page, bool]]) -> None:
     style, script = _style_and_script()
     st.html(style)
     st.html(script, unsafe_allow_javascript=True)
-    query = f"?{urlencode(filter_pairs())}" if filter_pairs() and (page, True) in menu else ""
-    pages = {each.title: f"{ROOT}{each.url_path}{query if filtered else ''}" for each, filtered in menu}
+    in_force = " ".join(FILTERS) if (page, True) in menu else ""
+    pages = [(each.title, f"{ROOT}{each.url_path}", in_force if filtered else "") for each, filtered in menu]
     show_part("masthead", ROOT, pages, page.title)
 
 

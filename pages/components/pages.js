@@ -25,6 +25,16 @@
     }
   }
 
+  // A link of the menu names the filters that go with the reader.
+  function addressOf(link) {
+    const url = new URL(link.href);
+    const keeps = link.dataset.keeps?.split(" ") ?? [];
+    for (const [key, value] of new URLSearchParams(location.search)) {
+      if (keeps.includes(key)) url.searchParams.append(key, value);
+    }
+    return url;
+  }
+
   // A search is sent when its box loses focus. Until the page has caught up, its links and downloads are the old view's.
   let typedIn = null;
   addEventListener("input", (event) => {
@@ -85,7 +95,7 @@
         clickWhenCaughtUp(download ?? link);
       } else if (mark || (link && !link.target && isPage(link))) {
         event.preventDefault();
-        go(new URL(mark ?? link.href, location.href));
+        go(mark ? new URL(mark, location.href) : addressOf(link));
       }
     },
     true,
