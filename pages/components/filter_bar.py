@@ -60,14 +60,13 @@ def _show_in_force(view: View, filters: Filters, problems: list[str]) -> None:
 def filter_bar(view: View, first: Sequence[str] = (SEARCH.key, "blackout", "state", "owner")) -> None:
     """Shows the filters in `first`, and the others on request."""
     filters, problems = _read_url(view)
-    with st.container(key="filters", gap="xsmall"):
-        with st.container(horizontal=True):
-            for key in first:
-                _widget(view, filters, key)
-        more = st.expander("More filters", key="more_filters", type="compact", on_change="rerun")
-        if more.open:  # the list of counties is long, so it is sent only when wanted
-            with more, st.container(horizontal=True):
-                for key in FILTERS:
-                    if key not in first:
-                        _widget(view, filters, key)
-        _show_in_force(view, filters, problems)
+    with st.container(key="filters", horizontal=True):
+        for key in first:
+            _widget(view, filters, key)
+    more = st.expander("More filters", key="more_filters", type="compact", on_change="rerun")
+    if more.open:  # the list of counties is long, so it is sent only when wanted
+        with more, st.container(horizontal=True):
+            for key in FILTERS:
+                if key not in first:
+                    _widget(view, filters, key)
+    _show_in_force(view, filters, problems)

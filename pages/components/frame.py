@@ -47,12 +47,17 @@ def show_part(name: str, *values: Any) -> None:
     show(html.part(name, *values))
 
 
-def lead(answer: str, more: str | None = None) -> None:
-    show_part("summary", answer, more)
+def lead(answer: str, more: str | None = None, *below: Markup) -> None:
+    show(html.part("summary", answer, more), *below)
 
 
 def lead_with_count(
-    answer: str | None, shown: View, filters: Filters, more: str | None = None, split_by: str | None = None
+    answer: str | None,
+    shown: View,
+    filters: Filters,
+    more: str | None = None,
+    split_by: str | None = None,
+    below: Sequence[Markup] = (),
 ) -> None:
     """For an answer that counts today's verdicts, by default the headline. It adds all that the count leaves out.
 
@@ -69,6 +74,7 @@ def lead_with_count(
     lead(
         headlines.joined(so_far, among, answer or headlines.headline(counts)),
         headlines.joined(in_all, more, headlines.caveats(counts), unplaced),
+        *below,
     )
 
 

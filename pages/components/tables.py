@@ -7,20 +7,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
+from html import escape
 from math import ceil
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urljoin
 
 import streamlit as st
+from markupsafe import Markup
 
 from pages.components import address, frame
 from pipeline.model.terms import Format
+from pipeline.model.text import printable
 from pipeline.web import exports
 from pipeline.web.view import View
 from pipeline.wording import formats
 
 Row = TypeVar("Row")
 Plain = str | int | float | date | None  # a float is a share
+_LONGEST_UNBROKEN = 18  # characters
 FORMATS = {Format.CSV: "CSV", Format.XLSX: "Excel", Format.JSON: "JSON"}
 
 
@@ -48,6 +52,13 @@ class Cell:
             case int():
                 return f"{self.value:,}"
         return self.value or ""
+
+
+class Heading(NamedTuple):
+    title: str
+    link: str  # sorts by it
+    numeric: bool
+    order: str | None  # as aria-sort says it, if the table is sorted by it
 
 
 Columns = Mapping[str, Callable[[Row], Cell | Plain]]  # by title. Only the rows on screen are ever worked out.
@@ -102,6 +113,33 @@ def _page_asked(key: str, pages: int) -> int:
     return min(max(int(asked), 1), pages) if asked.isdecimal() and len(asked) < 9 else 1
 
 
+def _heading(title: str, numeric: bool, sort_key: str, sort: str) -> Heading:
+    up, down = title, f"-{title}"
+    first, second = (down, up) if numeric else (up, down)
+    link = address.link({sort_key: second if sort == first else first})
+    return Heading(title, link, numeric, {up: "ascending", down: "descending"}.get(sort))
+
+
+def _cell_html(cell: Cell, heading: Heading, heads_its_row: bool) -> str:
+    shown = escape(text := cell.text)
+    if cell.link:
+        shown = f'<a href="{escape(cell.link)}">{shown}</a>'
+    elif cell.badge:
+        shown = f'<span class="badge {escape(cell.badge)}">{shown}</span>'
+    if cell.note:
+        shown += f" <small>{escape(cell.note)}</small>"
+    if heads_its_row:
+        return f'<th scope="row">{shown}</th>'
+    width = "long" if len(text) > _LONGEST_UNBROKEN else "short"
+    return f'<td class="{"number" if heading.numeric else width}">{shown}</td>'
+
+
+def _body(rows: list[list[Cell]], headings: list[Heading]) -> Markup:
+    """Not in the template, where it took half of the server's time for a click."""
+    lines = ("".join(_cell_html(cell, headings[at], at == 0) for at, cell in enumerate(row)) for row in rows)
+    return Markup(printable("".join(f"<tr>{line}</tr>" for line in lines)))
+
+
 def show_table(
     view: View,
     name: str,
@@ -118,23 +156,18 @@ def show_table(
     page = _page_asked(page_key, pages)
     first = (page - 1) * size
     cells = [[_cell(column(row)) for column in columns.values()] for row in rows[first : first + size]]
+    headings = [
+        _heading(each, any(row[at].is_number for row in cells), sort_key, sort) for at, each in enumerate(columns)
+    ]
 
-    headings = []
-    for at, heading in enumerate(columns):
-        numeric = any(row[at].is_number for row in cells)
-        one_way, other_way = (f"-{heading}", heading) if numeric else (heading, f"-{heading}")
-        link = address.link({sort_key: other_way if sort == one_way else one_way})
-        headings.append((heading, link, numeric, {heading: "ascending", f"-{heading}": "descending"}.get(sort)))
+    extent = formats.count(len(rows), "row")
+    if pages > 1:
+        extent = f"Rows {first + 1:,}–{first + len(cells):,} of {len(rows):,}"
     turns = {"First": 1, "Previous": page - 1, "Next": page + 1, "Last": pages}
     links = {
         turn: address.link({page_key: str(to)}, name) for turn, to in turns.items() if page != to and 0 < to <= pages
     }
-    extent = (
-        f"Rows {first + 1:,}–{first + len(cells):,} of {len(rows):,}" if pages > 1 else formats.count(len(rows), "row")
-    )
-
-    with st.container(key=f"table_{name}", gap="xxsmall"):
-        frame.show_part("table", name, title, headings, cells, extent, links)
-        content = partial(file, rows) if file else partial(_as_shown, view, rows, columns, frame.page_url())
-        with st.container(horizontal=True):
-            download_buttons(view, name, "Download", content)
+    frame.show_part("table", name, title, headings, _body(cells, headings), extent, links)
+    content = partial(file, rows) if file else partial(_as_shown, view, rows, columns, frame.page_url())
+    with st.container(key=f"downloads_{name}", horizontal=True):
+        download_buttons(view, name, "Download", content)
