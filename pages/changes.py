@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import date
+from functools import partial
 
 import streamlit as st
 
@@ -39,19 +40,21 @@ def name_of(change: Change) -> str:
     return f"{change.domain}-{anchor(change)}"
 
 
-def change_cell(change: Change) -> Cell:
-    return Cell(KINDS[change.kind].label, address.link(on_this_page | {"change": name_of(change)}, to="the-change"))
+def change_cell(week: str, change: Change) -> Cell:
+    """The link names the week, which is otherwise the latest one whenever it is opened."""
+    here = {"week": week, "changes_page": st.query_params.get("changes_page"), "change": name_of(change)}
+    return Cell(KINDS[change.kind].label, address.link(here, to="the-change"))
 
 
 def when_cell(change: Change) -> Cell:
     return Cell(headlines.capitalised(formats.span(change.before_at, change.at)), order=change.at)
 
 
-def show_week(changes: list[Change]) -> None:
+def show_week(week: str, changes: list[Change]) -> None:
     outlets = view.ever_listed
     columns: Columns[Change] = {
         "Outlet": lambda change: Cell(view.name(change.domain), evidence_link(change.domain)),
-        "Change": change_cell,
+        "Change": partial(change_cell, week),
         "When": when_cell,
         "State": lambda change: outlets[change.domain].state,
         "Owner": lambda change: labels.owner_label(outlets[change.domain]),
@@ -81,7 +84,6 @@ def show_summary(week: str, changes: list[Change]) -> None:
 view = frame.view()
 filters = filters_in_force(view)
 weeks = view.remember(("weeks", filters), by_week)
-on_this_page = {"changes_page": st.query_params.get("changes_page")}
 
 st.title("What changed, week by week", anchor=False)
 answer = st.container()
@@ -91,7 +93,7 @@ if weeks:
     week = address.choice("week", "Week", options, width=420)
     with answer:
         show_summary(week, weeks[week])
-    show_week(weeks[week])
+    show_week(week, weeks[week])
 else:
     with answer:
         frame.lead("We have seen no change among these outlets.", "It takes two of our own checks to see one.")
