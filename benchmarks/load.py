@@ -29,7 +29,7 @@ async def _client(port: int | None, paths: list[str], headers: str, until: float
     """Bare sockets, as a full HTTP client would be slower than the server and flatter the ratio."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     while time.monotonic() < until:
-        writer.write(f"GET {random.choice(paths)} HTTP/1.1\r\nHost: 127.0.0.1\r\n{headers}\r\n".encode())
+        writer.write(f"GET {random.choice(paths)} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n{headers}\r\n".encode())
         head = await reader.readuntil(b"\r\n\r\n")
         await reader.readexactly(int(re.findall(rb"(?i)content-length: (\d+)", head)[0]))
         statuses[head.split()[1]] += 1
