@@ -79,7 +79,7 @@ def rows_about(view: View, name: str, domains: set[str] | None) -> Rows:
         rows = chosen(getattr(view.tables, name))
         return Rows(name, columns, _in_batches([rows], columns), len(rows), missing)
     survey = view.survey_observations()
-    count = sum(count for domain, count in survey.rows.items() if domains is None or domain in domains)
+    count = pc.sum(chosen(survey.counts)["rows"], min_count=0).as_py()
     batches = _in_batches(map(chosen, view.observations(survey)), columns)
     return Rows(name, columns, batches, count, sorted({*missing, *survey.missing}))
 

@@ -1,13 +1,11 @@
 """The published tables, with what only the store and the clock can add: bodies, the log, and staleness."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pipeline.derive import health
 from pipeline.derive.weeks import STALE_AFTER, last_good_run
@@ -27,7 +25,7 @@ from pipeline.wording import labels
 class Survey:
     """What the observations hold, known before the first row is sent."""
 
-    rows: Counter[str]  # by domain
+    counts: pa.Table  # `domain`, and its number of `rows`
     missing: list[str]
 
 
@@ -52,14 +50,17 @@ class View(IndexedTables):
         return self._surveyed[1]
 
     def _survey(self) -> Survey:
-        rows: Counter[str] = Counter()
+        counts = pa.schema({"domain": pa.string(), "rows": pa.int64()}).empty_table()
         try:
             for table in observation_rows(self._store, self.tables, self.until):
-                domains, counts = pc.value_counts(table["domain"]).flatten()
-                rows.update(dict(zip(domains.to_pylist(), counts.to_pylist(), strict=True)))
+                more = pa.table([table["domain"], pa.repeat(1, len(table))], schema=counts.schema)
+                summed = (
+                    pa.concat_tables([counts, more]).group_by("domain", use_threads=False).aggregate([("rows", "sum")])
+                )
+                counts = summed.rename_columns({"rows_sum": "rows"})
         except Incomplete as error:
-            return Survey(rows, error.missing)
-        return Survey(rows, [])
+            return Survey(counts, error.missing)
+        return Survey(counts, [])
 
     def observations(self, survey: Survey) -> Iterator[pa.Table]:
         """A run at a time. It ends in an error if more is missing than the survey found."""
