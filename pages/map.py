@@ -21,7 +21,7 @@ def newspapers_cell(county: County) -> Cell:
     papers = county.newspapers
     if not papers.outlets:
         return Cell(None)
-    answer = "Yes" if county.every_newspaper else "No" if papers.blackout < papers.read else "Unknown"
+    answer = {True: "Yes", False: "No", None: "Unknown"}[county.every_newspaper]
     return Cell(answer, note=headlines.of_tracked(papers), badge="dark" if county.every_newspaper else "plain")
 
 

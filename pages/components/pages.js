@@ -3,6 +3,7 @@
   if (window.pulseListens) return;
   window.pulseListens = true;
 
+  const SCROLLER = "[data-testid=stMain]";
   const find = (selector) => document.querySelector(selector);
   const isPage = (url) =>
     url.origin === location.origin &&
@@ -13,15 +14,17 @@
     const samePage = url.pathname === location.pathname;
     find(".masthead details").open = false;
     if (!samePage || url.search !== location.search) {
+      history.replaceState({ top: find(SCROLLER).scrollTop }, "");
       history.pushState({}, "", url.pathname + url.search);
       dispatchEvent(new PopStateEvent("popstate"));
     }
     const target = samePage && document.getElementById(url.hash.slice(1));
     if (target) {
       target.scrollIntoView();
+      target.tabIndex = -1;
       target.focus({ preventScroll: true });
     } else if (!samePage) {
-      find("[data-testid=stMain]").scrollTo(0, 0);
+      find(SCROLLER).scrollTo(0, 0);
     }
   }
 
@@ -48,19 +51,27 @@
   const isBehind = () => searchIsPending() || find("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
 
   let waiting;
-  function clickWhenCaughtUp(control) {
-    const place = control.closest("[data-testid=stElementContainer]");
+  function onceCaughtUp(action) {
     const giveUpAt = Date.now() + 30000;
-    typedIn?.blur();
     clearInterval(waiting);
     waiting = setInterval(() => {
       if (isBehind() && Date.now() < giveUpAt) return;
       clearInterval(waiting);
-      const twins = [...place.querySelectorAll(control.tagName)];
-      const twin = control.isConnected ? control : twins.find((each) => each.textContent === control.textContent);
-      if (!isBehind()) twin?.click();
-    }, 50);
+      if (!isBehind()) action();
+    }, 100);
   }
+
+  function clickAgainLater(control) {
+    const place = control.closest("[data-testid=stElementContainer]");
+    const twin = () => [...place.querySelectorAll(control.tagName)].find((each) => each.textContent === control.textContent);
+    typedIn?.blur();
+    onceCaughtUp(() => (control.isConnected ? control : twin())?.click());
+  }
+
+  // Back returns to the reader's place. The browser cannot see to that, as it is not the window that scrolls.
+  addEventListener("popstate", ({ state }) => {
+    if (state?.top) onceCaughtUp(() => find(SCROLLER).scrollTo(0, state.top));
+  });
 
   // Whatever is marked for copying gets a button, the evidence included, which is written to need no script.
   async function copy(source, button) {
@@ -92,7 +103,7 @@
       if ((download && isBehind()) || (link && searchIsPending())) {
         event.preventDefault();
         event.stopPropagation();
-        clickWhenCaughtUp(download ?? link);
+        clickAgainLater(download ?? link);
       } else if (mark || (link && !link.target && isPage(link))) {
         event.preventDefault();
         go(mark ? new URL(mark, location.href) : addressOf(link));

@@ -25,9 +25,11 @@ class County(Group):
     newspapers: Counts  # all that we track there, whatever the filters, or a filter could make "every" true
 
     @property
-    def every_newspaper(self) -> bool:
-        """An unknown verdict is no blackout."""
-        return 0 < self.newspapers.blackout == self.newspapers.outlets
+    def every_newspaper(self) -> bool | None:
+        """None with no newspaper, or where the answer hangs on an unknown verdict."""
+        if self.newspapers.blackout < self.newspapers.read:
+            return False
+        return True if 0 < self.newspapers.blackout == self.newspapers.outlets else None
 
 
 def grouped(outlets: Iterable[Outlet], column: str) -> dict[str, list[Outlet]]:

@@ -122,16 +122,18 @@ def how_widespread(by_state: list[Group], counts: Counts) -> str | None:
 
 
 def counties(found: list[County]) -> str:
-    papered = [county for county in found if county.newspapers.outlets]
-    dark = [county for county in papered if county.every_newspaper]
-    if not any(county.newspapers.read for county in papered):
-        return "We have no recent robots.txt for a newspaper in these counties."
-    alone = sum(county.newspapers.outlets == 1 for county in dark)
-    crawler = sum(county.newspapers.crawler == county.newspapers.outlets for county in dark)
-    among = "the one county" if len(papered) == 1 else f"the {len(papered):,} counties"
+    known = [county for county in found if county.every_newspaper is not None]
+    if not known:
+        return "We have read too few newspapers in these counties to tell where they are all in blackout."
+    dark = [county.newspapers for county in known if county.every_newspaper]
+    alone = sum(papers.outlets == 1 for papers in dark)
+    crawler = sum(papers.crawler == papers.outlets for papers in dark)
+    unknown = sum(county.newspapers.outlets > 0 for county in found) - len(known)
+    among = "the one county" if len(known) == 1 else f"the {len(known):,} counties"
     return joined(
-        f"Every newspaper that we track is in blackout in {len(dark):,} of {among} where we track any.",
+        f"Every newspaper that we track is in blackout in {len(dark):,} of {among} where we can tell.",
         f"In {alone:,} of those we track only one, and in {crawler:,} they all shut out {CRAWLER}." if dark else None,
+        f"In {unknown:,} more, the answer hangs on a verdict that is unknown." if unknown else None,
     )
 
 

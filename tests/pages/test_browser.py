@@ -66,6 +66,7 @@ def test_a_table_sorts_turns_and_leads_to_evidence_by_keyboard(page, demo_url):
     expect(page.locator(".evidence h1")).to_have_text(last_first[25])
     page.go_back()
     expect(names(page)).to_have_text(last_first[25:50])
+    page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 100")
 
 
 def test_a_search_that_was_not_entered_is_in_the_download(page, demo_url):

@@ -68,8 +68,9 @@ def test_every_newspaper_means_every_one_whatever_the_filters(tables, outlets):
         found = counties(indexed, filters)
         assert [county.key for county in found if county.every_newspaper] == ["39001"]
         assert headlines.counties(found) == (
-            "Every newspaper that we track is in blackout in 1 of the 3 counties where we track any. "
-            "In 0 of those we track only one, and in 0 they all shut out archive.org_bot."
+            "Every newspaper that we track is in blackout in 1 of the 2 counties where we can tell. "
+            "In 0 of those we track only one, and in 0 they all shut out archive.org_bot. "
+            "In 1 more, the answer hangs on a verdict that is unknown."
         )
 
 
