@@ -72,12 +72,11 @@ def show_summary(week: str, changes: list[Change]) -> None:
     kinds = Counter(change.kind for change in changes)
     listed = ", ".join(f"{kind.label.lower()} ({kinds[name]:,})" for name, kind in KINDS.items() if kinds[name])
     latest = view.last_good_run and clock.week_start(view.last_good_run).date()
-    quiet = (
-        f"Nothing changed in the latest run, in the week of {formats.day(latest)}."
-        if latest and latest.isoformat() not in weeks
-        else None
-    )
-    more = headlines.joined(headlines.among(view, filters), quiet)
+    more = headlines.among(view, filters)
+    if latest and latest.isoformat() not in weeks:
+        more = headlines.joined(
+            more, f"The latest run, in the week of {formats.day(latest)}, found no change in these."
+        )
     frame.lead(f"{week_name(week)}: {formats.count(len(changes), 'change')}. {headlines.capitalised(listed)}.", more)
 
 

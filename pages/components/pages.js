@@ -48,7 +48,8 @@
     if (!typedIn?.isConnected || typedIn.value.trim() === inForce.trim()) typedIn = null;
     return typedIn !== null;
   }
-  const isBehind = () => searchIsPending() || find("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
+  const isRunning = () => ["running", "rerunRequested"].includes(find("[data-testid=stApp]")?.dataset.testScriptState);
+  const isBehind = () => searchIsPending() || isRunning();
 
   let waiting;
   function onceCaughtUp(action) {

@@ -1,3 +1,4 @@
+import shlex
 import shutil
 from datetime import timedelta
 
@@ -174,6 +175,12 @@ def test_the_snippets_and_the_citation_follow_the_filters(sample):
     assert "The one outlet that we read" in cited
     assert "in Texas" in cited
     assert ["state=TX" in snippet for snippet in snippets] == [True] * 4
+
+
+def test_the_export_snippet_runs_as_it_is(sample, cli):
+    snippets = html(show("data.py", blackout="true", q="herald ohio")).select("pre.copy")
+    _, *rows = cli(*shlex.split(snippets[-2].get_text())[1:]).stdout.splitlines()
+    assert [row.partition(",")[0] for row in rows] == ["herald.example"]
 
 
 def test_an_unknown_outlet_is_named(sample):
