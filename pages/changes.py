@@ -33,7 +33,7 @@ def by_week() -> dict[str, list[Change]]:
 
 
 def week_name(week: str) -> str:
-    return "Every week" if week == EVERY_WEEK else f"Week of {formats.day(date.fromisoformat(week))}"
+    return "All weeks" if week == EVERY_WEEK else f"Week of {formats.day(date.fromisoformat(week))}"
 
 
 def name_of(change: Change) -> str:

@@ -9,8 +9,8 @@ _NO_SAMPLE = "Tracked outlets only, which are no representative sample."
 CHARTS = {
     "starts": Chart(
         title="Outlets in blackout today, by when they began",
-        caveat="Blackouts since lifted are not counted. Each is drawn in the month by which it had begun, or at its "
-        "estimate, and may be older.",
+        caveat="A blackout is drawn in the month by which it had begun, or at its estimate, and may be older. "
+        "Those since lifted are not counted.",
         draw=starts_charts.running_total,
         options=starts_charts.OPTIONS,
     ),

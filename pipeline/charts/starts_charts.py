@@ -163,10 +163,11 @@ def last_snapshots(tables: IndexedTables, filters: Filters, _options: Options) -
         tooltip=["Outlet:N", "Status:N", "Last snapshot:N"],
     )
     told = headlines.snapshot_as_a_clue(starts_among(tables, filters, crawler_only=False))
-    undated = formats.count(len(outlets) - len(dated), "outlet")
+    undated = len(outlets) - len(dated)
+    left_out = f"Not drawn, as not yet asked about, withheld or never captured: {formats.count(undated, 'outlet')}."
     return Drawing(
         chart=chart.mark_circle(size=38, opacity=0.75).properties(height=280),
         alt=f"Dot chart of the last homepage snapshot of {formats.count(len(dated), 'outlet')}, by verdict. {told}",
-        note=f"{told} Not drawn, as not yet asked about, withheld or never captured: {undated}.",
+        note=headlines.joined(told, left_out if undated else None),
         rows=rows,
     )

@@ -174,7 +174,7 @@ def starts(found: Starts) -> str:
         f"{number:,} of the {count(counts.read, 'outlet')} that we read {state} as of {as_of(counts)}.",
         None if found.crawler_only else crawler_share(counts),
         f"The month with the most dated starts is {busiest:%B %Y}, when {proven[busiest]:,} were first seen."
-        if busiest and proven[busiest] > 1
+        if busiest and proven[busiest] > 1 and Counter(proven.values())[proven[busiest]] == 1
         else None,
     )
 

@@ -108,8 +108,8 @@ def test_a_week_its_summary_its_diff_and_its_feed_follow_the_view(page, demo_url
     visit(page, f"{demo_url}/changes?week=all")
     choose(page, "state", "Ohio")
     number = len(pd.read_csv(f"{demo_url}/api/changes.csv?state=OH"))
-    expect(page.locator(".lead")).to_contain_text(f"Every week: {number} changes")
-    expect(page.locator(".st-key-url_week input")).to_have_value(f"Every week: {number} changes")
+    expect(page.locator(".lead")).to_contain_text(f"All weeks: {number} changes")
+    expect(page.locator(".st-key-url_week input")).to_have_value(f"All weeks: {number} changes")
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == f"{demo_url}/feed.xml?state=OH"

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.derive.weeks import last_good_run
 from pipeline.figures.counts import Counts
 from pipeline.figures.filters import Filters
 from pipeline.figures.groups import counties
@@ -77,6 +78,7 @@ def test_every_newspaper_means_every_one_whatever_the_filters(tables, outlets):
 def test_a_run_that_read_nothing_is_never_finished():
     run = Run("id", Stage.ROBOTS, RunKind.WEEKLY, utc("2026-03-01"), utc("2026-03-01"), RunStatus.OK, attempted=9)
     assert (runs.outcome(run), runs.outcome(replace(run, succeeded=1))) == ("Read nothing", "Finished")
+    assert (last_good_run([run]), last_good_run([replace(run, succeeded=1)])) == (None, run.finished_at)
 
 
 def test_every_run_has_its_words():
