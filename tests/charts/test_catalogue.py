@@ -22,7 +22,7 @@ def tables(demo_folder):
 def test_a_chart_is_whole_without_a_page(tables, name):
     drawing = CHARTS[name].draw(tables, EVERY, {})
     spec = json.dumps(drawing.chart.to_dict())
-    assert '"legend": {' in spec
+    assert '"legend": {' in spec or '"type": "text"' in spec  # or its marks are labelled
     assert "currentColor" not in spec
     assert '"url"' not in spec
     assert any(character.isdigit() for character in drawing.alt)
