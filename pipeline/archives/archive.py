@@ -1,79 +1,65 @@
-"""The gate for every request to the Internet Archive's hosts: one pace, and its rules for backing off."""
+"""The one way to ask the Internet Archive anything."""
 
 import threading
-import time
-from email.utils import parsedate_to_datetime
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self, TypeVar
 
-from pipeline.model import clock
+from pipeline.archives.doors import Door, Doors
 from pipeline.model.errors import SourceError
-from pipeline.net.client import Client, Reply
+from pipeline.model.settings import Settings
+from pipeline.model.terms import ArchiveAccess
+from pipeline.net.client import MAX_REDIRECTS, REDIRECTS, Client, Reply
 from pipeline.net.pace import Pace
 
-# Going on for a minute after a 429 brings a firewall block of an hour, which doubles on repeats.
-DEFAULT_PAUSE = 60.0
-LONGEST_PAUSE = 3600.0
-MOST_REFUSALS = 3
-MOST_SILENCES = 10
+Result = TypeVar("Result")
+PATIENCE = 6  # times the timeout for an outlet, since the index often takes up to 90 s
 
 
-class LaneEnded(Exception):
-    """The Archive is to be asked nothing more in this run."""
+class Withheld(SourceError):
+    """Wayback will not show these captures. That is an answer, and `access` says which."""
+
+    def __init__(self, access: ArchiveAccess) -> None:
+        super().__init__(f"the Wayback Machine withholds it ({access})")
+        self.access = access
 
 
-class TryLater(SourceError):
-    """No reply, or the Archive's own 429. Neither says anything about the thing asked for."""
-
-
-def retry_after(reply: Reply) -> float:
-    value = reply.headers.get("Retry-After", "").strip()
-    try:
-        return float(value) if value.isdecimal() else (parsedate_to_datetime(value) - clock.now()).total_seconds()
-    except (ValueError, TypeError, OverflowError):
-        return DEFAULT_PAUSE
-
-
+@dataclass(frozen=True)
 class Archive:
-    def __init__(self, client: Client, pace: Pace) -> None:
-        self._client, self._pace = client, pace
-        self._lock = threading.Lock()
-        self._refusals = self._silences = 0
-        self._refused_at = 0.0
-        self.ended: str | None = None  # why
+    client: Client
+    doors: Doors
+    charge: Callable[[], None] = lambda: None  # called before each request, and may refuse it by raising
 
-    def get(self, url: str, limit: int, patience: float = 1) -> Reply:
-        """One request. Redirects are the caller's to follow, so that each takes its own turn."""
-        self._check()
-        started = self._pace.wait()
-        self._check()
-        reply = self._client.get(url, limit, patience=patience, follow=False)
-        # With Memento-Datetime, a 429 is some site's archived reply and not the Archive speaking.
-        refused = reply.status == 429 and "Memento-Datetime" not in reply.headers
-        with self._lock:
-            self._count(reply, refused, started)
-        if refused or not reply.status:
-            raise TryLater(f"the Archive: {reply.problem}")
+    @classmethod
+    def open(cls, client: Client, settings: Settings, stop: threading.Event | None = None) -> Self:
+        return cls(client, Doors(Pace(settings.wayback_pace, stop or threading.Event()), settings.wayback_pause))
+
+    def _get(self, door: Door, url: str, limit: int) -> Reply:
+        self.doors.require_open(door)
+        self.charge()
+        started = self.doors.wait_for_turn(door)
+        reply = self.client.get(url, limit, patience=PATIENCE, follow=False)
+        self.doors.note_reply(door, reply, started)
         return reply
 
-    def _check(self) -> None:
-        if self.ended:
-            raise LaneEnded(self.ended)
-
-    def _count(self, reply: Reply, refused: bool, started: float) -> None:
-        self._silences = 0 if reply.status else self._silences + 1
-        if self._silences >= MOST_SILENCES:
-            self.ended = f"{MOST_SILENCES} requests in a row to the Archive got no reply"
-        # A request sent before the last 429 came back neither repeats nor clears it.
-        if reply.status and started >= self._refused_at:
-            self._refusals = self._refusals + 1 if refused else 0
-            if refused:
-                self._refused_at = time.monotonic()
-        if refused:
-            self._back_off(retry_after(reply))
-
-    def _back_off(self, seconds: float) -> None:
-        if self._refusals >= MOST_REFUSALS:
-            self.ended = f"the Archive answered 429 {MOST_REFUSALS} times in a row"
-        elif seconds > LONGEST_PAUSE:
-            self.ended = "the Archive asked for a pause of over an hour"
-        else:
-            self._pace.pause(seconds)
+    def ask(
+        self,
+        door: Door,
+        url: str,
+        limit: int,
+        read: Callable[[Reply], Result],
+        follow: Callable[[Reply], str | None] = lambda _: None,
+    ) -> Result:
+        """`read` raises SourceError for a reply that is no answer. Each redirect that `follow` takes waits its turn."""
+        reply = self._get(door, url, limit)
+        for _ in range(MAX_REDIRECTS):
+            if reply.status not in REDIRECTS or not (target := follow(reply)):
+                break
+            reply = self._get(door, target, limit)
+        try:
+            result = read(reply)
+        except SourceError as error:
+            self.doors.note_outcome(door, None if isinstance(error, Withheld) else error)
+            raise
+        self.doors.note_outcome(door, None)
+        return result

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from functools import partial
 from urllib.parse import urlencode
 
-from pipeline.archives.archive import Archive
+from pipeline.archives.archive import Archive, Withheld
+from pipeline.archives.doors import Door
 from pipeline.model.clock import FIRST_DAY
 from pipeline.model.errors import SourceError
 from pipeline.model.terms import ArchiveAccess
@@ -14,8 +16,7 @@ URL = "https://web.archive.org/cdx/search/cdx"
 
 _MAX_BYTES = 16 * 1024 * 1024
 _PAGE_ROWS = 20_000
-_MOST_PAGES = 25
-_LISTING_PATIENCE = 4  # most queries take under two seconds, but one was recorded at 25
+_MOST_PAGES = 100
 _REFUSALS = {
     "AdministrativeAccessControlException": ArchiveAccess.EXCLUDED,
     "Blocked Site Error": ArchiveAccess.EXCLUDED,
@@ -24,14 +25,6 @@ _REFUSALS = {
 }
 
 Row = dict[str, str]
-
-
-class Withheld(SourceError):
-    """Wayback will not show these captures. That is an answer, and `access` says which."""
-
-    def __init__(self, access: ArchiveAccess) -> None:
-        super().__init__(f"the Wayback Machine withholds it ({access})")
-        self.access = access
 
 
 def raise_if_withheld(reply: Reply) -> None:
@@ -55,27 +48,27 @@ def moment_of(timestamp: str) -> datetime | None:
         return None
 
 
-def _table(reply: Reply, fields: list[str]) -> tuple[list[Row], str | None]:
+def _table(fields: list[str], reply: Reply) -> tuple[list[Row], str | None]:
     """The rows and the resume key. Whatever is not a whole table is an error, never "no captures"."""
+    raise_if_withheld(reply)
     table = reply.json()
     if table == []:
         return [], None
     if not (isinstance(table, list) and all(isinstance(row, list) for row in table)):
-        raise SourceError(f"the Wayback index gave no table ({reply.problem})")
+        raise SourceError(f"{Door.INDEX} gave no table ({reply.problem})")
     key = None
     if len(table) > 2 and table[-2] == [] and len(table[-1]) == 1:
         *table, _, (key,) = table
     header, *rows = table
     whole = all(len(row) == len(header) and all(isinstance(cell, str) for cell in row) for row in table)
     if not whole or not set(fields) <= set(header):
-        raise SourceError("the Wayback index gave a table of another shape")
+        raise SourceError(f"{Door.INDEX} gave a table of another shape")
     return [dict(zip(header, row, strict=True)) for row in rows], key
 
 
-def _query(archive: Archive, query: dict[str, str], patience: float = 1) -> tuple[list[Row], str | None]:
-    reply = archive.get(f"{URL}?{urlencode(query, safe=':,')}", _MAX_BYTES, patience)
-    raise_if_withheld(reply)
-    return _table(reply, query["fl"].split(","))
+def _query(archive: Archive, query: dict[str, str]) -> tuple[list[Row], str | None]:
+    read = partial(_table, query["fl"].split(","))
+    return archive.ask(Door.INDEX, f"{URL}?{urlencode(query, safe=':,')}", _MAX_BYTES, read)
 
 
 def listing(archive: Archive, url: str, fields: str, terms: dict[str, str]) -> Iterator[Row]:
@@ -83,21 +76,21 @@ def listing(archive: Archive, url: str, fields: str, terms: dict[str, str]) -> I
     query = {"url": url, "output": "json", "fl": f"urlkey,{fields}", **terms}
     query |= {"limit": str(_PAGE_ROWS), "showResumeKey": "true"}
     for _ in range(_MOST_PAGES):
-        rows, key = _query(archive, query, _LISTING_PATIENCE)
+        rows, key = _query(archive, query)
         yield from rows
         if key is None:
             return
         query["resumeKey"] = key
-    raise SourceError(f"the Wayback index lists over {_PAGE_ROWS * _MOST_PAGES:,} captures")
+    raise SourceError(f"{Door.INDEX} lists over {_PAGE_ROWS * _MOST_PAGES:,} captures")
 
 
 def _end(archive: Archive, url: str, limit: int, terms: dict[str, str]) -> datetime | None:
     # No `to` here: with limit=-1 and a filter it has returned a row that was years too old.
     query = {"url": url, "output": "json", "limit": str(limit), "filter": "statuscode:200", "fl": "timestamp,original"}
-    rows, _ = _query(archive, query | terms)
+    rows, _ = _query(archive, {name: value for name, value in (query | terms).items() if value})
     moments = [moment for row in rows if (moment := moment_of(row["timestamp"]))]
     if rows and not moments:
-        raise SourceError("the Wayback index gave an impossible date")
+        raise SourceError(f"{Door.INDEX} gave an impossible date")
     return (max if limit < 0 else min)(moments, default=None)
 
 
@@ -106,9 +99,22 @@ def last_snapshot(archive: Archive, domain: str) -> datetime | None:
     return _end(archive, domain, -1, {"from": f"{FIRST_DAY:%Y%m%d}"})
 
 
+def last_capture_of_any_status(archive: Archive, domain: str) -> datetime | None:
+    return _end(archive, domain, -1, {"from": f"{FIRST_DAY:%Y%m%d}", "filter": ""})
+
+
+def _exactly(url: str) -> str:
+    """A star would make it a question about many addresses."""
+    return url.replace("*", "%2A")
+
+
+def first_capture(archive: Archive, url: str) -> datetime | None:
+    return _end(archive, _exactly(url), 3, {})  # more than one row, as a few have impossible dates
+
+
 def first_and_last(archive: Archive, url: str) -> tuple[datetime | None, datetime | None]:
-    first = _end(archive, url, 1, {})
-    return first, _end(archive, url, -1, {}) if first else None
+    first = first_capture(archive, url)
+    return first, _end(archive, _exactly(url), -1, {}) if first else None
 
 
 def capture_days(archive: Archive, domain: str, since: date) -> set[date]:

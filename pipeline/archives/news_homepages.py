@@ -1,4 +1,4 @@
-"""The copies of robots.txt that Ben Welsh's News Homepages keeps as archive.org items, apart from Wayback."""
+"""What Ben Welsh's News Homepages keeps as archive.org items, apart from Wayback: robots.txt files and link lists."""
 
 import hashlib
 import re
@@ -8,71 +8,79 @@ from typing import Any
 from urllib.parse import quote
 
 from pipeline.archives.archive import Archive
-from pipeline.archives.captures import Capture, Fetched, between
+from pipeline.archives.captures import Capture, Fetched, Period
+from pipeline.archives.doors import Door
 from pipeline.model.addresses import read_url
 from pipeline.model.errors import SourceError
-from pipeline.model.terms import Failure
-from pipeline.net.client import MAX_REDIRECTS, REDIRECTS, Reply, redirect_target
+from pipeline.model.terms import CopySource, Failure
+from pipeline.net.client import Reply, redirect_target
 from pipeline.robots.parse import MAX_BYTES
-from pipeline.robots.verdict import judge
 
-FIRST_YEAR = 2023
+FIRST_MONTH = datetime(2023, 8, 1, tzinfo=UTC)
+MAX_LINK_LIST_BYTES = 16 * 1024 * 1024
 _LISTING_BYTES = 32 * 1024 * 1024  # an item also lists thousands of screenshots
-_LISTING_PATIENCE = 4
-_COPY_NAME = re.compile(r".+-(\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d)\.robots\.txt")
+_NAME = re.compile(r".+-(\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d)\.(robots\.txt|hyperlinks\.json)")
 _SHA1 = re.compile(r"[0-9a-f]{40}")
+_TIME_ZONES = timedelta(hours=14)  # an item's year is by the outlet's local time
 
 
-def _get(archive: Archive, url: str, limit: int, patience: float = 1) -> Reply:
-    """Follows redirects among the Archive's own hosts, always by HTTPS."""
-    reply = archive.get(url, limit, patience)
-    for _ in range(MAX_REDIRECTS):
-        target = redirect_target(reply) if reply.status in REDIRECTS else None
-        if not target or not f".{(address := read_url(target)).host}".endswith(".archive.org"):
-            break
-        reply = archive.get(address._replace(scheme="https", port=None).url, limit, patience)
-    return reply
+def period_of(year: int) -> Period:
+    return Period(datetime(year, 1, 1, tzinfo=UTC) - _TIME_ZONES, datetime(year + 1, 1, 1, tzinfo=UTC) + _TIME_ZONES)
 
 
-def _files(archive: Archive, item: str) -> list[dict[str, Any]]:
-    reply = _get(archive, f"https://archive.org/metadata/{item}", _LISTING_BYTES, _LISTING_PATIENCE)
+def periods(after: datetime | None, before: datetime) -> Iterator[Period]:
+    years = map(period_of, range(before.year + 1, FIRST_MONTH.year - 1, -1))
+    return (year for year in years if year.overlaps(after, before))
+
+
+def _within_the_archive(reply: Reply) -> str | None:
+    """Redirects are followed among the Archive's own hosts, always by HTTPS."""
+    target = redirect_target(reply)
+    if target and f".{(address := read_url(target)).host}".endswith(".archive.org"):
+        return address._replace(scheme="https", port=None).url
+    return None
+
+
+def _files(reply: Reply) -> list[dict[str, Any]]:
     metadata = reply.json()
     # A missing item is {}. One that is only out of reach carries an error.
     if not isinstance(metadata, dict) or "error" in metadata or not isinstance(metadata.get("files", []), list):
-        raise SourceError(f"archive.org gave no list of files ({reply.problem})")
+        raise SourceError(f"{Door.ITEMS} gave no list of files ({reply.problem})")
     return [file for file in metadata.get("files", []) if isinstance(file, dict)]
 
 
 def _capture(item: str, file: dict[str, Any]) -> Capture | None:
-    name = _COPY_NAME.fullmatch(str(file.get("name")))
-    if not name:
+    if not (name := _NAME.fullmatch(str(file.get("name")))):
         return None
     try:
         at = datetime.fromisoformat(name[1]).astimezone(UTC).replace(microsecond=0)
     except (ValueError, OverflowError):
         return None
-    url = f"https://archive.org/download/{item}/{quote(name[0], safe=':')}"
-    return Capture(at, url, str(file.get("sha1") or url))
+    url = f"https://archive.org/download/{item}/{quote(name[0], safe=':', errors='replace')}"
+    digest = sha1 if _SHA1.fullmatch(sha1 := str(file.get("sha1"))) else url
+    return Capture(CopySource.NEWS_HOMEPAGES, at, url, digest, is_link_list=name[2] != "robots.txt")
 
 
-def captures(archive: Archive, handle: str, after: datetime | None, before: datetime) -> Iterator[list[Capture]]:
-    """One batch a year, from the newest backward, each in ascending time."""
-    slack = timedelta(days=1)  # an item's year is by the outlet's local time
-    oldest = max((after - slack).year, FIRST_YEAR) if after else FIRST_YEAR
-    for year in range((before + slack).year, oldest - 1, -1):
-        item = quote(f"{handle}-{year}", safe="")
-        found = (_capture(item, file) for file in _files(archive, item))
-        yield sorted((c for c in found if c and between(c.at, after, before)), key=lambda capture: capture.at)
+def listing(archive: Archive, handle: str, period: Period) -> list[Capture]:
+    item = quote(f"{handle}-{((period.start or FIRST_MONTH) + _TIME_ZONES).year}", safe="")
+    files = archive.ask(Door.ITEMS, f"https://archive.org/metadata/{item}", _LISTING_BYTES, _files, _within_the_archive)
+    return sorted(filter(None, (_capture(item, file) for file in files)), key=lambda capture: capture.at)
+
+
+def _failure(capture: Capture, reply: Reply) -> Failure | None:
+    if reply.status in (403, 404) or reply.failure == Failure.TOO_LARGE:
+        return reply.failure or Failure.NOT_REPLAYED
+    if not reply.ok:
+        raise SourceError(f"{Door.ITEMS} gave no file ({reply.problem})")
+    if _SHA1.fullmatch(capture.digest) and hashlib.sha1(reply.body).hexdigest() != capture.digest:
+        raise SourceError(f"{Door.ITEMS} gave another file than the one that it lists")
+    # The site's status was not kept, so an empty copy may be a firewall's answer and not an empty file.
+    return None if reply.body.strip() else Failure.NOT_ROBOTS_TXT
 
 
 def fetch(archive: Archive, capture: Capture) -> Fetched:
-    reply = _get(archive, capture.url, MAX_BYTES)
-    if reply.status in (403, 404) or reply.failure == Failure.TOO_LARGE:
-        return Fetched(reply.status, failure_reason=reply.failure or Failure.NOT_REPLAYED)
-    altered = _SHA1.fullmatch(capture.digest) and hashlib.sha1(reply.body).hexdigest() != capture.digest
-    if not reply.ok or altered:
-        return Fetched(reply.status, failure_reason=Failure.UNAVAILABLE)
-    # The site's status was not kept, so an empty copy may be a firewall's answer and not an empty file.
-    return Fetched(
-        reply.status, reply.body, judge(reply.body).failure_reason if reply.body.strip() else Failure.NOT_ROBOTS_TXT
-    )
+    def read(reply: Reply) -> Fetched:
+        return Fetched(reply, _failure(capture, reply))
+
+    limit = MAX_LINK_LIST_BYTES if capture.is_link_list else MAX_BYTES
+    return archive.ask(Door.ITEMS, capture.url, limit, read, _within_the_archive)

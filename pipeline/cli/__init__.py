@@ -22,6 +22,7 @@ for command in (serve.serve, serve.demo, run.refresh, doctor.doctor, classify.cl
     app.command()(command)
 for command in (export.export, release.release):
     app.command(cls=BlackoutMayStandAlone)(command)
+app.command()(run.backup)
 app.add_typer(roster.app, name="roster")
 
 

@@ -1,11 +1,10 @@
 """Where `check` gets its answers: the store, an untracked site's own file, and the Wayback index."""
 
-import threading
 from datetime import datetime
 from typing import NamedTuple
 
 from pipeline.archives import cdx
-from pipeline.archives.archive import Archive
+from pipeline.archives.archive import Archive, Withheld
 from pipeline.model import clock
 from pipeline.model.addresses import read_url, registrable_domain
 from pipeline.model.agents import ARCHIVE_AGENTS
@@ -14,7 +13,6 @@ from pipeline.model.settings import Settings
 from pipeline.model.terms import ArchiveAccess
 from pipeline.net import robots_file
 from pipeline.net.client import Client
-from pipeline.net.pace import Pace
 from pipeline.robots.access import access
 from pipeline.robots.verdict import judge
 from pipeline.store.folder import Store
@@ -34,10 +32,10 @@ class Holdings(NamedTuple):
 
 
 def holdings(settings: Settings, url: str) -> Holdings:
-    archive = Archive(Client(settings), Pace(settings.wayback_pace, threading.Event()))
+    archive = Archive.open(Client(settings), settings)
     try:
         first, last = cdx.first_and_last(archive, url)
-    except cdx.Withheld as withheld:
+    except Withheld as withheld:
         return Holdings(withheld.access)
     except SourceError as error:
         return Holdings(error=str(error))

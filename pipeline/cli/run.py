@@ -1,13 +1,15 @@
-"""`refresh` and `verify`."""
+"""`refresh`, `verify` and `backup`."""
 
 import os
 import signal
 import threading
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pipeline.cli.common import open_store, say, warn
+from pipeline.model.errors import InputError
 
 _STOP_WITHIN = 4  # seconds. The store survives a kill, so a slow stop is cut short.
 
@@ -33,8 +35,13 @@ def refresh(
             metavar="DOMAIN_OR_SHA256", help="Check just this outlet, or those that served this file. Repeatable."
         ),
     ] = None,
+    catch_up: Annotated[
+        bool, typer.Option("--catch-up", help="Ask the Archive what is still open, and probe no outlet.")
+    ] = False,
 ) -> None:
     """Make one run, or finish the one that is unfinished."""
+    if only and catch_up:
+        raise InputError("--only probes outlets and --catch-up probes none, so give one of them")
     stop = _stop_on_signals()
     from pipeline.cli.progress import progress_bar
     from pipeline.model.terms import RunStatus
@@ -43,11 +50,11 @@ def refresh(
 
     settings, store = open_store()
     with progress_bar() as listener:
-        outcome = run.refresh(store, settings, only or (), stop, listener)
-    if outcome.status != RunStatus.OK:
-        warn(summary(outcome))
+        ending = run.refresh(store, settings, only or (), stop, listener, catch_up)
+    if ending.status != RunStatus.OK:
+        warn(summary(ending))
         raise typer.Exit(1)
-    say(summary(outcome))
+    say(summary(ending))
 
 
 def verify(
@@ -64,8 +71,17 @@ def verify(
     found = checks.verify(store)
     for _, problem in found.problems:
         say(problem)
-    for affected in dict.fromkeys(affected for affected, _ in found.problems):
-        say(checks.REMEDIES[affected])
+    for remedy in dict.fromkeys(remedy for remedy, _ in found.problems):
+        say(remedy)
     if found.problems:
         raise typer.Exit(1)
     say(f"All is well. Log files: {found.log_files:,}. Bodies: {found.bodies:,}. Verdicts: {found.verdicts:,}.")
+
+
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE", dir_okay=False, readable=False)]) -> None:
+    """Write a .tar.gz of the store at one moment. It is safe during a run."""
+    from pipeline.store.backup import back_up
+
+    _, store = open_store(for_reading=True)
+    back_up(store, file)
+    say(f"Wrote {file}. To restore it, unpack it into an empty folder and point PULSE_DATA_DIR there.")

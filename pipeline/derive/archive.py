@@ -26,7 +26,7 @@ class Snapshots:
 @dataclass(frozen=True, slots=True)
 class Saved:
     days_by_month: list[int]
-    known_until: date  # the newest day with a capture, else the day last asked
+    known_until: date  # the newest day with a capture, else the first day of all
 
 
 def _changes(answers: pd.DataFrame) -> list[Change]:
@@ -73,7 +73,7 @@ def month_at(number: int) -> date:
 def _saved(masks: list[int], asked: date) -> Saved:
     masks = masks[: month_number(asked) + 1]
     newest = max((number for number, mask in enumerate(masks) if mask), default=None)
-    until = asked if newest is None else month_at(newest).replace(day=masks[newest].bit_length())
+    until = FIRST_DAY if newest is None else month_at(newest).replace(day=masks[newest].bit_length())
     return Saved([mask.bit_count() for mask in masks], until)
 
 

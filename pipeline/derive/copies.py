@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,14 +69,14 @@ def _host_if_moved(domain: str, url: str) -> str | None:
     return host if (registrable_domain(host) or host) != (registrable_domain(domain) or domain) else None
 
 
-def _moved_to(rows: pd.DataFrame, elsewhere: np.ndarray) -> "pd.Categorical[str]":
+def _moved_to(rows: pd.DataFrame, elsewhere: np.ndarray) -> Any:
     positions = np.flatnonzero(elsewhere)
     pairs = list(values(rows, positions, "domain", "url"))
     hosts = {pair: _host_if_moved(*pair) for pair in set(pairs)}
     found = pd.Categorical([hosts[pair] for pair in pairs], categories=sorted(set(filter(None, hosts.values()))))
     codes = np.full(len(rows), -1, found.codes.dtype)
     codes[positions] = found.codes
-    return pd.Categorical.from_codes(codes, dtype=found.dtype)
+    return pd.Categorical.from_codes(codes, found.categories)
 
 
 def _doubts(files: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -119,7 +119,7 @@ class Files:
 
 def versions(observed: Observed) -> pa.Table:
     copies = observed.where(observed.rows["copy"], "sha256")
-    first, last = (observed.rows.take(copies.index[edge(copies, "sha256")]) for edge in (starts, ends))
+    first, last = (observed.rows.take(copies.index.to_numpy()[edge(copies, "sha256")]) for edge in (starts, ends))
     judged = observed.verdicts.select(["robots_status", "blackout"]).take(first["verdict"].to_numpy())
     sightings = [end[name] for end in (first, last) for name in ("at", "source", "url")]
     return as_table(Version, [first["domain"], first["sha256"], *judged.columns, *sightings])

@@ -166,7 +166,7 @@ class _Facts:
             sample_unconfirmed=domain in self.stories.unconfirmed,
             no_link_list=bool(lists_asked) and not any(answer.found_at for answer in lists_asked.values()),
             search_pending=any(not self.dating(domain, topic).answer for topic in _dated_topics(agents)),
-            capture_days=saved.days_by_month if saved and blackout else [],
+            capture_days=saved.days_by_month if saved and blackout and any(saved.days_by_month) else [],
         )
 
 

@@ -39,8 +39,8 @@ def _copies_logged(observations: pd.DataFrame, questions: pd.DataFrame) -> np.nd
     logged = np.sort(search_keys(past["domain"].cat.codes.to_numpy(), times(past, "recorded_at")))
     code = past["domain"].cat.categories.get_indexer(pd.Index(questions["domain"]))
     earliest = search_keys(code, np.zeros(len(code), "datetime64[ms]"))
-    counts: np.ndarray = np.searchsorted(logged, search_keys(code, times(questions)), "right")
-    return counts - np.searchsorted(logged, earliest)  # type: ignore[no-any-return]
+    by_then = np.searchsorted(logged, search_keys(code, times(questions)), "right")
+    return np.asarray(by_then - np.searchsorted(logged, earliest))
 
 
 def read_answers(questions: pd.DataFrame, observations: pd.DataFrame) -> Answers:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.derive.sorted_rows import as_table, values
+from pipeline.model.clock import month_start
 from pipeline.model.tables import WITHHOLDING, Story
 from pipeline.model.terms import ArchiveAccess
 
@@ -67,7 +68,7 @@ def _open(stories: pd.DataFrame, samples: pd.DataFrame) -> dict[tuple[str, datet
     for domain, seen_at, url, at, empties in unanswered:
         waiting[domain, seen_at].append(OpenStory(url, seen_at, at if empties else None))
     return {
-        (domain, seen_at.replace(day=1, hour=0, minute=0, second=0, microsecond=0)): waiting[domain, seen_at]
+        (domain, month_start(seen_at)): waiting[domain, seen_at]
         for domain, seen_at in values(samples, np.arange(len(samples)), "domain", "seen_at")
     }
 

@@ -3,28 +3,20 @@
 import math
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Protocol
 
 from pipeline.archives.captures import Capture
-
-
-class Reader(Protocol):
-    def shuts_out(self, capture: Capture) -> bool | None:
-        """None if the capture is no evidence. A digest that was read once costs no second fetch."""
-
-    def is_usable(self, capture: Capture) -> bool:
-        """False once `shuts_out` is known to give None."""
+from pipeline.history.reading import Agents, Reader
 
 
 class _Search:
     """Positions count back from the newest capture. The blackout holds at `inside`, and not at `outside`."""
 
-    def __init__(self, batches: Iterator[list[Capture]], reader: Reader) -> None:
-        self.batches, self.reader = batches, reader
+    def __init__(self, batches: Iterator[list[Capture]], reader: Reader, agents: Agents) -> None:
+        self.batches, self.reader, self.agents = batches, reader, agents
         self.captures: list[Capture] = []
         self.inside = -1  # our own probe, newer than them all
         self.outside: int | None = None
-        self.known: dict[str, bool] = {}  # by digest
+        self.known: set[str] = set()  # digests, which cost no second fetch
         self.samples = [-1]  # every position that `inside` has had
 
     def open_versions(self) -> list[list[int]]:
@@ -40,10 +32,10 @@ class _Search:
 
     def read(self, position: int) -> bool | None:
         capture = self.captures[position]
-        shut = self.reader.shuts_out(capture)
-        if shut is not None:
-            self.known[capture.digest] = shut
-        return shut
+        if (shut_out := self.reader.agents(capture)) is None:
+            return None
+        self.known.add(capture.digest)
+        return bool(shut_out & self.agents)
 
     def sample(self, version: list[int]) -> bool | None:
         shut = self.read(version[0])
@@ -53,7 +45,8 @@ class _Search:
         elif shut is not None:
             # An outlet that lifts a blackout often puts its old file back, and then the digest gives the lift away.
             digest = self.captures[version[0]].digest
-            self.outside = next(p for p in self.usable(range(version[0] + 1)) if self.captures[p].digest == digest)
+            twins = (p for p in self.usable(range(version[0] + 1)) if self.captures[p].digest == digest)
+            self.outside = next(position for position in twins if self.read(position) is False)
             self.inside = max(position for position in self.samples if position < self.outside)
         return shut
 
@@ -81,12 +74,11 @@ class _Search:
         """Spends the spare fetches on the versions stepped past, newest first. Most outlets have few enough."""
         spare, newer = self.spare_fetches(), -1
         for position in self.usable(range(self.inside)):
-            shut = self.known.get(self.captures[position].digest)
-            if shut is None:
+            if self.captures[position].digest not in self.known:
                 if spare <= 0:
                     return
-                shut, spare = self.read(position), spare - 1
-            if shut:
+                spare -= 1
+            if shut := self.read(position):
                 newer = position
             elif shut is not None:
                 self.inside, self.outside = newer, position
@@ -98,14 +90,19 @@ def most_fetches(captures: int) -> float:
     return 2 * math.log2(max(captures, 1)) + 4
 
 
-def find_start(batches: Iterator[list[Capture]], reader: Reader) -> tuple[Capture | None, Capture | None]:
-    """The last copy without the blackout and the first with it. Either is None if no capture shows it.
+def find_start(
+    batches: Iterator[list[Capture]], reader: Reader, agents: Agents
+) -> tuple[Capture | None, Capture | None]:
+    """The last copy that shuts out none of `agents` and the first that shuts out any.
 
-    `batches` go from the newest period backward, each in ascending time.
+    Either is None if no capture shows it. `batches` go from the newest period backward, each in ascending time.
     """
-    search = _Search(batches, reader)
+    search = _Search(batches, reader, agents)
     search.gallop()
     search.bisect()
     search.look_for_lift()
     without = None if search.outside is None else search.captures[search.outside]
-    return without, search.captures[search.inside] if search.inside >= 0 else None
+    first = search.captures[search.inside] if search.inside >= 0 else None
+    for end in filter(None, (without, first)):
+        reader.keep(end)
+    return without, first

@@ -24,3 +24,24 @@ def week_start(moment: datetime) -> datetime:
 
 def iso(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S}Z"
+
+
+def day_start(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def month_start(moment: datetime) -> datetime:
+    return day_start(moment).replace(day=1)
+
+
+def next_month(moment: datetime) -> datetime:
+    return month_start(month_start(moment) + timedelta(days=32))
+
+
+def month_starts(first: datetime, last: datetime) -> list[datetime]:
+    """From the month that starts at `first` to the one that `last` is in."""
+    months = []
+    while first <= last:
+        months.append(first)
+        first = next_month(first)
+    return months

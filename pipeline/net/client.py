@@ -3,7 +3,6 @@
 import json
 import socket
 import threading
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -205,8 +204,7 @@ class _Exchange(threading.Thread):
 class Client:
     def __init__(self, settings: Settings) -> None:
         self._timeout = settings.timeout
-        # Hears of each request: when it started, on the monotonic clock, and whether any reply came.
-        self.listener: Callable[[float, bool], None] | None = None
+        self.listener: Callable[[Reply], None] = lambda _: None  # hears every reply
         self.headers = {"User-Agent": settings.user_agent, "Accept": "*/*", "Accept-Encoding": "gzip"}
         self.trust = trusted_certificates()  # loaded once, since that takes longer than most requests
         self.adapter = GuardedAdapter(self.trust)
@@ -226,10 +224,8 @@ class Client:
         `fresh` reuses no earlier connection. `or_http` goes on over http:// where HTTPS is refused or not trusted.
         """
         terms = _Terms(limit=limit, timeout=self._timeout * patience, follow=follow, fresh=fresh, or_http=or_http)
-        started = time.monotonic()
         reply = _Exchange(self, url, terms).finish()
-        if self.listener:
-            self.listener(started, reply.status is not None)
+        self.listener(reply)
         return reply
 
     def close(self) -> None:

@@ -49,6 +49,11 @@ def parse(body: bytes) -> list[Profile]:
     return profiles
 
 
+def has_its_header(body: bytes) -> bool:
+    header = _cells(body[:1000].decode("utf-8-sig", "replace").strip().partition("\n")[0].strip().lower())
+    return set(_REQUIRED_COLUMNS) <= set(header)
+
+
 def _rows(body: bytes) -> list[dict[str, str]]:
     lines = re.findall(r"[^\r\n]+", body.decode("utf-8-sig", "replace").strip())
     if not lines:

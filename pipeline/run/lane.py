@@ -1,13 +1,15 @@
-"""A queue of jobs and the threads that work it off."""
+"""Queues of jobs, the threads that work them off, and waiting for them."""
 
 import math
 import threading
 from collections import deque
 from collections.abc import Callable
+from typing import TypeVar
 
 from pipeline.net.pace import Stopped
 
 Job = Callable[[], None]
+Result = TypeVar("Result")
 
 
 def workers_for(pace: float, timeout: float, most: int) -> int:
@@ -58,3 +60,41 @@ class Lane:
                 return
             with self._changed:
                 self.done += 1
+
+
+class Threads:
+    """A run's lanes. The first error in any of them halts them all."""
+
+    def __init__(self, stop: threading.Event) -> None:
+        self._stop, self.halt = stop, threading.Event()
+        self._lanes: list[Lane] = []
+        self._errors: list[Exception] = []
+
+    def _fail(self, error: Exception) -> None:
+        self._errors.append(error)
+        self.halt.set()
+
+    def lane(self, workers: int) -> Lane:
+        self._lanes.append(Lane(workers, self._fail))
+        return self._lanes[-1]
+
+    def wait(self, until: Callable[[], object], meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Raises a lane's error, or Stopped."""
+        while not until():
+            if self._errors:
+                raise self._errors[0]
+            if self._stop.wait(0.01):
+                raise Stopped
+            meanwhile()
+
+    def call(self, work: Callable[[], Result]) -> Result:
+        """On another thread, so that a slow request cannot delay a stop."""
+        results: list[Result] = []
+        self.lane(1).add(lambda: results.append(work()))
+        self.wait(lambda: results)
+        return results[0]
+
+    def close(self) -> None:
+        self.halt.set()
+        for lane in self._lanes:
+            lane.close()

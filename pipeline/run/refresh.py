@@ -1,10 +1,11 @@
-"""One run from start to finish: roster, probes and snapshots, then the search of the past."""
+"""Starts an attempt at a run, and records how it ended."""
 
 import contextlib
 import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from pipeline.derive.weeks import latest_weekly
 from pipeline.model.errors import PulseError, StoreError
 from pipeline.model.progress import Progress
 from pipeline.model.records import Run
@@ -13,72 +14,90 @@ from pipeline.model.tables import Outlet, Tables
 from pipeline.model.terms import RunKind, RunStatus, Stage
 from pipeline.net.client import Client
 from pipeline.net.pace import Stopped
-from pipeline.run import lists
-from pipeline.run.choice import chosen_domains
-from pipeline.run.context import Context
-from pipeline.run.ledger import Ledger
-from pipeline.run.outage import Offline
-from pipeline.run.past import Past
-from pipeline.run.probes import Probes
+from pipeline.roster.sources import downloads
+from pipeline.run.archive_lane import ARCHIVE_STAGES
+from pipeline.run.attempt import Attempt
+from pipeline.run.clock_check import WrongClock
+from pipeline.run.online import Offline
+from pipeline.run.only import chosen_domains
+from pipeline.run.run_rows import RunRows, close_earlier_runs, set_future_records_aside
+from pipeline.store import log
 from pipeline.store.folder import Store
+from pipeline.store.listings import remove_unused_listings
+from pipeline.store.progress import write_clock_fault
 from pipeline.upkeep import roster_edits
+from pipeline.upkeep.publishing import publish
+
+_QUICK = 1.0  # seconds
 
 
 @dataclass(frozen=True)
-class Outcome:
-    status: str  # ok, offline or interrupted. A run that fails raises.
+class Ending:
+    status: RunStatus  # of the check of the outlets. Questions left open at the Archive show only in `rows`.
     rows: list[Run]
-    outlets: list[Outlet]  # those it covered, as it left them. Empty if it was stopped before it could tell.
+    tables: Tables | None  # None if it was stopped before it could publish
+    only: set[str]
+
+    @property
+    def outlets(self) -> list[Outlet]:
+        return [o for o in self.tables.outlets if not self.only or o.domain in self.only] if self.tables else []
 
 
-def _covered(tables: Tables, only: set[str]) -> list[Outlet]:
-    return [outlet for outlet in tables.outlets if not only or outlet.domain in only]
+def _end_early(rows: RunRows, status: RunStatus, why: str) -> RunStatus:
+    if status == RunStatus.OFFLINE:  # the roster's sources may have failed for the same reason
+        for row in (row for row in rows.all if row.status == RunStatus.FAILED):
+            rows.update(row.source, resumable=True)
+    rows.end_unfinished(status=status, error_msg=why, resumable=rows.kind == RunKind.WEEKLY)
+    return status
 
 
-def _work(run: Context, only: set[str], silent_sources: list[str]) -> None:
-    if not only:
-        lists.update_lists(run, silent_sources)
-    probes = Probes(run)
-    probes.check_outlets(_covered(run.overseer.publish()[0], only))
-    if run.archive_lane.left:
-        run.overseer.publish()  # the verdicts do not wait for the Archive
-    probes.finish_snapshots()
-    if run.ledger.is_open(Stage.DATING):
-        tables, backlog = run.overseer.publish()
-        Past(run, backlog).search(_covered(tables, only))
-
-
-def _attempt(run: Context, only: set[str]) -> tuple[str, str | None]:
-    silent_sources: list[str] = []
-    run.meter.start()
+def _status_after(attempt: Attempt, rows: RunRows, catching_up: bool) -> RunStatus:
     try:
-        _work(run, only, silent_sources)
+        attempt.run(catching_up)
     except Offline as offline:
-        for source in silent_sources:
-            run.ledger.note(source, resumable=True)
-        return RunStatus.OFFLINE, str(offline)
+        return _end_early(rows, RunStatus.OFFLINE, str(offline))
     except Stopped:
-        return RunStatus.INTERRUPTED, "told to stop"
-    finally:
-        run.close()
-    return RunStatus.OK, None
+        return _end_early(rows, RunStatus.INTERRUPTED, "told to stop")
+    return RunStatus.OK if catching_up else rows[Stage.ROBOTS].status
 
 
-def _carry_out(run: Context, only: set[str]) -> Outcome:
+def _carry_out(store: Store, attempt: Attempt, rows: RunRows, catching_up: bool) -> tuple[RunStatus, Tables | None]:
     try:
-        status, problem = _attempt(run, only)
+        status = _status_after(attempt, rows, catching_up)
+        attempt.clock.raise_if_wrong()
+    except WrongClock as wrong:
+        rows.take_back()
+        write_clock_fault(store, str(wrong))
+        publish(store)
+        raise
     except Exception as error:
         with contextlib.suppress(PulseError):  # a full disk cannot take the note either
             why = error.public if isinstance(error, PulseError) else f"an unexpected {type(error).__name__}"
-            run.ledger.end_unfinished(status=RunStatus.FAILED, error_msg=why, resumable=not only)
-            run.overseer.publish()
+            _end_early(rows, RunStatus.FAILED, why)
+            rows.log.close()
+            attempt.save_counts()
+            publish(store)
         raise
-    run.ledger.end_unfinished(status=status, error_msg=problem, resumable=not only)
+    rows.log.close()
+    attempt.save_counts()
+    if attempt.clock.is_confirmed:
+        write_clock_fault(store, None)
+        set_future_records_aside(store)
+    if rows.kind == RunKind.WEEKLY:
+        close_earlier_runs(store, rows.run_id)
+        remove_unused_listings(store)
     # A stop must be quick. What it leaves unpublished is in the log, and the next start publishes it.
-    has_time = status != RunStatus.INTERRUPTED or run.overseer.publishes_quickly
-    return Outcome(
-        status, list(run.ledger.rows.values()), _covered(run.overseer.publish()[0], only) if has_time else []
-    )
+    has_time = status != RunStatus.INTERRUPTED or attempt.publishing_took < _QUICK
+    return status, publish(store)[0] if has_time else None
+
+
+def _rows(store: Store, settings: Settings, only: set[str], catching_up: bool) -> RunRows:
+    if not catching_up:
+        sources = [*([] if only else downloads(settings.roster_sources)), Stage.ROBOTS, *ARCHIVE_STAGES]
+        return RunRows.start(store, RunKind.ONLY if only else RunKind.WEEKLY, sources)
+    if not (last := latest_weekly(log.read_runs(store))):
+        raise PulseError("no weekly run has been made, so there is nothing to catch up on: run `refresh` first")
+    return RunRows.to_catch_up(store, last)
 
 
 def refresh(
@@ -87,7 +106,8 @@ def refresh(
     only: Collection[str] = (),
     stop: threading.Event | None = None,
     listener: Callable[[Progress], None] = lambda _: None,
-) -> Outcome:
+    catching_up: bool = False,
+) -> Ending:
     """The weekly run, resumed if it is unfinished. With `only`, a run of its own for those domains or hashes."""
     if store.fictional:
         raise StoreError(f"{store.path} holds the demo's fictional outlets, which are never checked")
@@ -97,8 +117,7 @@ def refresh(
         with store.writing():
             store.remove_scraps()
         roster_edits.seed(store, settings.roster_sources)
-        sources = [] if only else lists.remote_sources(settings.roster_sources)
-        ledger = Ledger.open(
-            store, RunKind.ONLY if only else RunKind.WEEKLY, [*sources, Stage.ROBOTS, Stage.SNAPSHOTS, Stage.DATING]
-        )
-        return _carry_out(Context(store, settings, client, ledger, stop or threading.Event(), listener), domains)
+        rows = _rows(store, settings, domains, catching_up)
+        attempt = Attempt(store, settings, client, rows, domains, stop or threading.Event(), listener)
+        status, tables = _carry_out(store, attempt, rows, catching_up)
+        return Ending(status, rows.all, tables, domains)

@@ -1,11 +1,13 @@
 """What the operator is told before and after a run."""
 
 from pipeline.derive.roster import merge_roster
+from pipeline.derive.weeks import back_fill
 from pipeline.figures.counts import Counts
 from pipeline.model.records import RosterEntry
 from pipeline.model.settings import Settings
 from pipeline.model.terms import RunKind, RunStatus
-from pipeline.run.refresh import Outcome
+from pipeline.roster.sources import contacted
+from pipeline.run.refresh import Ending
 from pipeline.store import log
 from pipeline.store.folder import Store
 from pipeline.wording import formats, headlines, sentences
@@ -15,28 +17,34 @@ _MOST_NAMED = 10
 
 def announcement(store: Store, settings: Settings) -> str:
     count = len(merge_roster(log.read_records(store, RosterEntry)).profiles)
+    hosts = ", ".join([*contacted(settings.roster_sources), "the Internet Archive"])
     seconds = count * max(settings.robots_pace, settings.wayback_pace)
     return (
-        f"Starting a run. It contacts the roster's sources (niemanlab.org and GitHub), each of {count:,} outlets once "
-        f"for its robots.txt, and the Internet Archive. That takes {formats.duration(seconds)}, and a first search of "
-        "the past takes hours more. To serve without any requests, set PULSE_SCHEDULER=false."
+        f"Starting a run. It contacts {hosts}, and each of "
+        f"{count:,} outlets once for its robots.txt. The verdicts take {formats.duration(seconds)}, and the Archive's "
+        "answers can take hours more. To serve without any requests, set PULSE_SCHEDULER=false."
     )
 
 
-def summary(outcome: Outcome) -> str:
-    weekly = outcome.rows[0].kind == RunKind.WEEKLY
+def summary(ending: Ending) -> str:
+    weekly = ending.rows[0].kind == RunKind.WEEKLY
     then = " The next run goes on from here." if weekly else ""
-    if outcome.status == RunStatus.OFFLINE:
-        return f"Offline: no request got a reply, so the outlets that were not reached stay as they were.{then}"
-    if outcome.status == RunStatus.INTERRUPTED:
+    if ending.status == RunStatus.OFFLINE:
+        return f"Offline: we could not prove that we were online, so the outlets that failed stay as they were.{then}"
+    if ending.status == RunStatus.INTERRUPTED:
         return f"Stopped. What was fetched is saved.{then}"
-    counts = Counts.of(outcome.outlets)
+    counts = Counts.of(ending.outlets)
     lines = [
         f"{formats.count(counts.outlets, 'outlet')}: "
         + ", ".join(f"{n:,} {name}" for name, n in counts.statuses.items() if n),
         headlines.in_full(counts),
     ]
     if not weekly:
-        lines += [f"{outlet.domain}: {sentences.finding(outlet)}" for outlet in outcome.outlets[:_MOST_NAMED]]
-    troubled = [row for row in outcome.rows if row.status != RunStatus.OK or row.error_msg]
-    return "\n".join(lines + [f"{row.source} {row.status}: {row.error_msg}" for row in troubled])
+        lines += [f"{outlet.domain}: {sentences.finding(outlet)}" for outlet in ending.outlets[:_MOST_NAMED]]
+    elif ending.tables and (filled := back_fill(ending.tables.outlets, ending.tables.runs)).done < filled.total:
+        left = f" About {formats.count(filled.weeks_left, 'week')} left at this rate." if filled.weeks_left else ""
+        lines.append(f"Back-fill: {filled.done:,} of {formats.count(filled.total, 'outlet')}.{left}")
+    lines += [f"{row.source} {row.status}: {row.error_msg}" for row in ending.rows if row.error_msg]
+    if weekly and any(row.open_questions for row in ending.rows):
+        lines.append("The scheduler catches up on open questions. Without it, run `refresh --catch-up` later.")
+    return "\n".join(lines)

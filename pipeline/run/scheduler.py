@@ -1,4 +1,5 @@
-"""The server's background thread: a run each Sunday at 04:00 UTC, and another try each hour while one is due."""
+"""The server's background thread: a run each Sunday at 04:00 UTC, another try each hour while one is due, and
+catching up while the Archive has questions open."""
 
 import gc
 import logging
@@ -7,13 +8,13 @@ from datetime import UTC, datetime
 
 import schedule
 
-from pipeline.derive.weeks import is_due
+from pipeline.derive.weeks import is_due, next_catch_up
 from pipeline.model import clock
 from pipeline.model.errors import PulseError
 from pipeline.model.settings import Settings
-from pipeline.run.ledger import awaits_publishing
 from pipeline.run.refresh import refresh
 from pipeline.run.report import announcement, summary
+from pipeline.run.run_rows import awaits_publishing
 from pipeline.store import log
 from pipeline.store.folder import Store
 from pipeline.upkeep.publishing import release_memory
@@ -53,9 +54,12 @@ class Scheduler(threading.Thread):
 
     def _attempt(self) -> None:
         try:
-            if is_due(log.read_runs(self._store), clock.now()) or awaits_publishing(self._store):
+            runs = log.read_runs(self._store)
+            if is_due(runs, clock.now()) or awaits_publishing(self._store):
                 logger.info(announcement(self._store, self._settings))
                 logger.info(summary(refresh(self._store, self._settings, stop=self._stopping)))
+            elif (catch_up_at := next_catch_up(runs)) and catch_up_at <= clock.now():
+                logger.info(summary(refresh(self._store, self._settings, stop=self._stopping, catching_up=True)))
         except PulseError as error:
             logger.error("The run did not finish: %s. The next try is in an hour.", error)
         except Exception:

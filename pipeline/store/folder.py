@@ -79,6 +79,10 @@ class Store:
         """One edit of the roster or the published tables at a time. A run's own files need only its lock."""
         return self._lock("write.lock", timeout=-1)
 
+    def saving(self) -> contextlib.AbstractContextManager[object]:
+        """Held for the instant in which a run saves a batch, so that a backup never sees half of one."""
+        return self._lock("save.lock", timeout=-1)
+
     def remove_scraps(self) -> None:
         """Those that a kill left. The caller holds both locks."""
         shutil.rmtree(self.path / "partial", ignore_errors=True)

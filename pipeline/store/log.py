@@ -128,14 +128,15 @@ class Reader:
         rows = [_as_it_stood(row, self._until) for row in states.values()]
         return [replace(row, misdated=True) if row.started_at > self._horizon else row for row in rows]
 
-    def frame(self, kind: type, names: list[str]) -> pd.DataFrame:
-        """Years of rows in little memory: text comes as categories, merged a few files at a time.
+    @property
+    def misdated(self) -> set[str]:
+        """The runs whose records are no evidence, since they would hide every later answer."""
+        return {run.run_id for run in self.runs if run.misdated}
 
-        A misdated run is left out, since it would hide every later answer.
-        """
-        misdated = {run.run_id for run in self.runs if run.misdated}
+    def frame(self, kind: type, names: list[str]) -> pd.DataFrame:
+        """Years of rows in little memory: text comes as categories, merged a few files at a time."""
         text = [column.name for column in columns(kind) if column.kind is str and column.name in names]
-        tables = self.by_run(kind, list(dict.fromkeys([*names, _RECORDED.get(kind, "at")])), text, misdated)
+        tables = self.by_run(kind, list(dict.fromkeys([*names, _RECORDED.get(kind, "at")])), text, self.misdated)
         chunks = []
         while some := list(islice(tables, _FILES_AT_ONCE)):
             chunks.append(pa.concat_tables(some).select(names).unify_dictionaries().combine_chunks())

@@ -1,25 +1,25 @@
 """Whether this machine can do a run: one request to each service, read as a run reads it. Nothing is stored."""
 
-import re
 import shutil
 import statistics
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from pipeline.archives import cdx, news_homepages, wayback
-from pipeline.archives.archive import Archive, LaneEnded
+from pipeline.archives.archive import Archive
 from pipeline.archives.captures import Capture
+from pipeline.archives.doors import Doors, is_bot_block, is_refusal
 from pipeline.model import clock
 from pipeline.model.addresses import may_be_public, read_url
 from pipeline.model.errors import InputError, PulseError, SourceError, StoreError
 from pipeline.model.profiles import MAX_LIST_BYTES, Profile
 from pipeline.model.settings import Settings
-from pipeline.model.terms import Failure, RosterSource
+from pipeline.model.terms import CopySource, Failure, RosterSource
 from pipeline.net import robots_file
 from pipeline.net.client import REDIRECTS, Client, Reply, redirect_target
 from pipeline.net.pace import Pace
@@ -30,7 +30,6 @@ from pipeline.store.folder import Store
 # Both witnesses have copied its file for years, so an empty answer about it is a fault.
 _USUAL_OUTLET = Profile(domain="npr.org", host="www.npr.org", handle="npr")
 _LEAST_FREE_MB = 500
-_BOT_BLOCK = re.compile(rb"bot traffic", re.IGNORECASE)
 _EMPTY = "The Archive sometimes answers so for a while. Try again in an hour, and report it if it lasts."
 _BY_FAILURE = {
     Failure.CONNECTION: "Check this machine's network, its name server and HTTPS_PROXY.",
@@ -70,20 +69,14 @@ class _PaceWithoutPauses(Pace):
         """Someone is waiting, so where the Archive asks for a pause we ask it nothing more."""
 
 
-def _is_bot_block(reply: Reply) -> bool:
-    return reply.status == 429 and _BOT_BLOCK.search(reply.body) is not None
-
-
 def _asks_for_a_pause(reply: Reply) -> bool:
-    return not _is_bot_block(reply) and (
-        reply.status == 429 or (reply.status == 503 and "Retry-After" in reply.headers)
-    )
+    return is_refusal(reply) and not is_bot_block(reply)
 
 
 def _advice(reply: Reply) -> str:
     if reply.failure in _BY_FAILURE:
         return _BY_FAILURE[reply.failure]
-    if _is_bot_block(reply) and read_url(reply.url).host in ("archive.org", "web.archive.org"):
+    if is_bot_block(reply) and read_url(reply.url).host in ("archive.org", "web.archive.org"):
         return "The Archive takes us for an abusive bot, and waiting will not help. Write to info@archive.org."
     if _asks_for_a_pause(reply):
         return "It wants fewer requests. Make sure that nothing else here is asking it, and try again in an hour."
@@ -101,7 +94,7 @@ def _finding(check: str, examine: Callable[[], str], client: _WatchedClient) -> 
         return Finding(check, True, examine())
     except (_Explained, StoreError, InputError) as error:
         return Finding(check, False, str(error))
-    except (PulseError, LaneEnded) as error:
+    except PulseError as error:
         said = str(error).rstrip(".")
         return Finding(check, False, f"{said[:1].upper()}{said[1:]}. {_advice(client.replies[-1])}")
 
@@ -111,7 +104,7 @@ class _Services:
 
     def __init__(self, settings: Settings, client: _WatchedClient) -> None:
         self._settings, self._client = settings, client
-        self._archive = Archive(client, _PaceWithoutPauses(settings.wayback_pace, threading.Event()))
+        self._archive = Archive(client, Doors(_PaceWithoutPauses(settings.wayback_pace, threading.Event()), 0))
         self._outlet = _USUAL_OUTLET
         self._captured_at: datetime | None = None
 
@@ -148,19 +141,20 @@ class _Services:
         self._stop_if_asked_to_pause()
         at = self._captured_at or clock.now().replace(microsecond=0)
         url = f"{wayback.REPLAY}/{cdx.stamp(at)}id_/{robots_file.robots_url(self._outlet.host)}"
-        fetched = wayback.fetch(self._archive, Capture(at, url, digest=url))
+        fetched = wayback.fetch(self._archive, Capture(CopySource.WAYBACK, at, url, digest=url))
         reply = self._client.replies[-1]
-        if not fetched.failure_reason:
+        if not (failure := fetched.failure or judge(reply.body).failure_reason):
             return f"It gives the copy of {at:%Y-%m-%d}, which is a robots.txt and bears that date."
         pointed_on = reply.status in REDIRECTS and (redirect_target(reply) or "").startswith(wayback.REPLAY)
         if pointed_on and self._captured_at is None:
             return "It answers and points to its nearest capture. No copy was read, since the index named none."
-        raise SourceError(f"it gave no copy ({fetched.failure_reason}, {reply.problem})")
+        raise SourceError(f"it gave no copy ({failure}, {reply.problem})")
 
     def item(self) -> str:
         self._stop_if_asked_to_pause()
         handle, year = self._outlet.handle or "", clock.now().year - 1  # this year's item may not have begun
-        copies = next(news_homepages.captures(self._archive, handle, None, datetime(year, 12, 30, tzinfo=UTC)), [])
+        listing = news_homepages.listing(self._archive, handle, news_homepages.period_of(year))
+        copies = [capture for capture in listing if not capture.is_link_list]
         if not copies:
             raise _Explained(f"The item {handle}-{year} lists no copy of robots.txt. {_EMPTY}")
         return f"The item {handle}-{year} lists copies of robots.txt, {len(copies):,} in all."
@@ -174,7 +168,7 @@ def _clock(errors: dict[str, timedelta]) -> str:
     if not errors:
         raise _Explained("No reply had a date to compare it with. Mend the rows above first.")
     seconds = statistics.median_low(error.total_seconds() for error in errors.values())
-    if abs(seconds) > timedelta(days=1).total_seconds():
+    if abs(seconds) > clock.CLOCK_SLACK.total_seconds():
         gap = f"{abs(seconds) / 86_400:,.1f} days {'ahead of' if seconds > 0 else 'behind'}"
         raise _Explained(f"It is {gap} the servers' clocks, so a run would record nothing. Set it, or turn on NTP.")
     return f"It is within {abs(seconds) // 60 + 1:,.0f} min of the servers that answered."

@@ -1,15 +1,27 @@
 """Which outlets `refresh --only` means."""
 
+import re
 from collections.abc import Collection
 
 import pyarrow.compute as pc
 
 from pipeline.model.addresses import typed_domain
 from pipeline.model.errors import InputError
-from pipeline.store.bodies import SHA256
+from pipeline.model.tables import Tables
 from pipeline.store.folder import Store
 from pipeline.upkeep import roster_edits
 from pipeline.upkeep.publishing import derive_from
+
+_HASH = re.compile(r"[0-9a-f]{8,64}")  # pages show its start
+
+
+def _having_served(tables: Tables, start: str) -> set[str]:
+    versions = tables.versions.filter(pc.starts_with(tables.versions["sha256"], start)).to_pylist()
+    served = [(version["domain"], version["sha256"]) for version in versions]
+    served += [(o.domain, o.robots_sha256) for o in tables.outlets if (o.robots_sha256 or "").startswith(start)]
+    if len({sha256 for _, sha256 in served}) > 1:
+        raise InputError(f"{start}: more than one file's SHA-256 starts like that, so give more of it")
+    return {domain for domain, _ in served}
 
 
 def chosen_domains(store: Store, sources: Collection[str], names: Collection[str]) -> set[str]:
@@ -18,9 +30,11 @@ def chosen_domains(store: Store, sources: Collection[str], names: Collection[str
     known = {outlet.domain for outlet in tables.outlets} or roster_edits.bundled_domains(sources)
     chosen = set()
     for name in names:
-        if SHA256.fullmatch(sha256 := name.strip().lower()):
-            served = tables.versions.filter(pc.field("sha256") == sha256)["domain"].to_pylist()
-            found, problem = known.intersection(served), "no outlet on the roster is known to have served that file"
+        if _HASH.fullmatch(start := name.strip().lower().rstrip("…")):
+            found, problem = (
+                known & _having_served(tables, start),
+                "no outlet on the roster is known to have served that file",
+            )
         else:
             found, problem = known & {typed_domain(name)}, "not on the roster"
         if not found:

@@ -1,0 +1,94 @@
+"""The stages of a run that ask the Archive: which questions to queue, how far they are, and how they ended."""
+
+from collections import Counter
+from datetime import datetime
+
+from pipeline.archives.archive import PATIENCE, Archive
+from pipeline.derive.outlets import Backlog
+from pipeline.history.agenda import Agenda
+from pipeline.model.progress import Progress
+from pipeline.model.settings import Settings
+from pipeline.model.tables import Outlet
+from pipeline.model.terms import RunKind, RunStatus, Stage, Topic
+from pipeline.run.archive_lane import ARCHIVE_STAGES, ArchiveLane, StageQueue, answered
+from pipeline.run.budget import BUDGETED, Budget
+from pipeline.run.lane import Threads, workers_for
+from pipeline.run.questions import Asker
+from pipeline.run.run_rows import RunRows
+
+_MOST_AT_ONCE = 24
+_TOLERATED_SHARE = 0.1  # of all questions, that may be given up without the stage failing
+
+
+def _cause(faults: dict[tuple[str, Topic, datetime | None], str], closed_doors: list[str]) -> str:
+    return (
+        "; ".join(why for why in closed_doors if why in faults.values())
+        or Counter(faults.values()).most_common(1)[0][0]
+    )
+
+
+class ArchiveStages:
+    def __init__(self, rows: RunRows, asker: Asker, archive: Archive, threads: Threads, settings: Settings) -> None:
+        self._rows, self._asker, self._doors, self._pace = rows, asker, archive.doors, settings.wayback_pace
+        self._has_snapshot = rows.log.snapshot_domains()
+        spent = {stage: rows[stage].requests for stage in BUDGETED}
+        self._budget = (
+            Budget(settings.archive_budget, spent, rows.save_requests) if rows.kind == RunKind.WEEKLY else None
+        )
+        # With no pace, only one request at a time lets a 429 hold back the next.
+        workers = workers_for(self._pace, settings.timeout * PATIENCE, _MOST_AT_ONCE) if self._pace else 1
+        self.lane = ArchiveLane(threads.lane(workers), archive, asker.ask, rows.log, self._budget)
+
+    def queue_snapshot(self, domain: str) -> None:
+        if domain not in self._has_snapshot:
+            self.lane.add([(domain, Topic.SNAPSHOT, None)])
+
+    def queue_what_is_due(self, outlets: list[Outlet], backlog: Backlog, is_online: bool) -> None:
+        """Work within the budget waits for the week's verdicts."""
+        agenda = Agenda(outlets, backlog, self._rows.started_at)
+        keys = list(agenda.dating()) if is_online else []
+        if not self._rows.is_open(Stage.ROBOTS) and (self._budget is None or self._budget.left):
+            keys += [*agenda.newest_copies(), *agenda.months(), *agenda.samples()]
+        self._asker.prepare(keys := self.lane.not_yet_taken(keys), outlets, backlog)
+        self.lane.add(keys)
+
+    def progress(self) -> Progress:
+        busy = (
+            name for name, stage in self.lane.stages.items() if stage.done + len(stage.waiting_for_budget) < stage.total
+        )
+        stage = self.lane.stages[name := next(busy, Stage.SNAPSHOTS)]
+        requests = sum(s.total - s.done for n, s in self.lane.stages.items() if n not in BUDGETED)
+        if self._budget and any(self.lane.stages[budgeted].queued for budgeted in BUDGETED):
+            requests += self._budget.left
+        return Progress(self._rows.kind, name, stage.done, stage.total, requests * self._pace or None)
+
+    def update_counts(self) -> None:
+        for name, succeeded in (dict.fromkeys(ARCHIVE_STAGES, 0) | answered(self._rows.log)).items():
+            failed = len(self.lane.stages[name].open) + len(self.lane.stages[name].given_up)
+            self._rows.update(name, attempted=succeeded + failed, succeeded=succeeded, failed=failed)
+
+    def settle_budget(self) -> None:
+        """Gives back what was saved ahead. No request may be under way."""
+        for stage, spent in self._budget.spent.items() if self._budget else ():
+            self._rows.update(stage, requests=spent)
+
+    def _ending(self, stage: StageQueue, too_many_given_up: bool) -> tuple[RunStatus, str | None]:
+        closed, said = list(self._doors.closed.values()), []
+        if stage.open:
+            said.append(f"{_cause(stage.open, closed)}. Questions still open: {len(stage.open):,}")
+        if stage.given_up:
+            said.append(
+                f"{_cause(stage.given_up, [])}. Questions left for the next weekly run: {len(stage.given_up):,}"
+            )
+        failed = stage.open or (stage.given_up and too_many_given_up)
+        return RunStatus.FAILED if failed else RunStatus.OK, ". ".join(said) or None
+
+    def finish(self) -> None:
+        self._rows.log.save()
+        self.update_counts()
+        self.settle_budget()
+        given_up = sum(len(stage.given_up) for stage in self.lane.stages.values())
+        too_many = given_up >= _TOLERATED_SHARE * sum(self._rows[name].attempted for name in ARCHIVE_STAGES)
+        for name, stage in self.lane.stages.items():
+            self._rows.update(name, open_questions=len(stage.open), attempts=self._rows[name].attempts + 1)
+            self._rows.finish(name, *self._ending(stage, too_many))

@@ -1,0 +1,47 @@
+"""A weekly run's first stage: the roster's sources."""
+
+import contextlib
+
+from pipeline.model.errors import SourceError
+from pipeline.model.profiles import Profile
+from pipeline.model.terms import RosterSource, RunStatus
+from pipeline.net.client import Reply
+from pipeline.roster.sources import SOURCES, Download, bundled_lists, downloads
+from pipeline.run.run_rows import RunRows
+from pipeline.store.folder import Store
+from pipeline.upkeep import roster_edits
+
+
+def _apply_choice(store: Store, chosen: tuple[str, ...]) -> None:
+    """Takes up this version's lists that are only bundled, and drops the lists of sources that are turned off."""
+    lists: dict[RosterSource, list[Profile]] = {source: [] for source in SOURCES if source not in chosen}
+    del lists[RosterSource.OPERATOR]
+    lists |= bundled_lists(set(chosen) - downloads(chosen).keys())
+    for source, profiles in lists.items():
+        with contextlib.suppress(SourceError):  # a full roster takes no more outlets, and is still to be checked
+            roster_edits.set_list(store, source, profiles)
+
+
+def _profiles(download: Download, reply: Reply) -> list[Profile]:
+    if not reply.ok:
+        raise SourceError(f"the list could not be fetched ({reply.problem})")
+    try:
+        return download.parse(reply.body)
+    except SourceError:
+        raise
+    except Exception as error:  # the same page would come back every hour, and cost the week
+        raise SourceError(f"the list could not be read (an unexpected {type(error).__name__})") from error
+
+
+def update_roster(store: Store, rows: RunRows, chosen: tuple[str, ...], replies: dict[RosterSource, Reply]) -> None:
+    _apply_choice(store, chosen)
+    for source, reply in replies.items():
+        try:
+            profiles = _profiles(downloads(chosen)[source], reply)
+            roster_edits.accept_list(store, source, profiles)
+        except SourceError as error:
+            rows.finish(source, RunStatus.FAILED, f"{error}; the last good list stays")
+        else:
+            count = sum(profile.in_us for profile in profiles)
+            rows.update(source, attempted=count, succeeded=count)
+            rows.finish(source, RunStatus.OK)

@@ -1,0 +1,52 @@
+"""Witnesses' listings, kept for a while so that work which waits for the budget does not pay for them twice."""
+
+import contextlib
+import hashlib
+import os
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline.archives.captures import Capture
+from pipeline.model import clock
+from pipeline.model.columns import from_arrow, to_arrow
+from pipeline.model.errors import StoreError
+from pipeline.store.folder import Store, parquet_bytes, read_parquet
+
+KEPT_UNUSED_FOR = timedelta(days=15)
+
+
+class Listing(NamedTuple):
+    asked_at: datetime
+    captures: list[Capture]
+
+
+def _path(store: Store, name: str) -> Path:
+    return store.path / "cache" / "listings" / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.parquet"
+
+
+def _mark_used(path: Path) -> None:
+    os.utime(path, (clock.now().timestamp(),) * 2)
+
+
+def read_listing(store: Store, name: str) -> Listing | None:
+    with contextlib.suppress(OSError, StoreError, KeyError):
+        table = read_parquet(path := _path(store, name))
+        _mark_used(path)
+        asked_at = datetime.fromisoformat(table.schema.metadata[b"asked_at"].decode())
+        return Listing(asked_at, from_arrow(Capture, table)) if asked_at <= clock.now() else None
+    return None
+
+
+def write_listing(store: Store, name: str, listing: Listing) -> None:
+    table = to_arrow(Capture, listing.captures).replace_schema_metadata({"asked_at": listing.asked_at.isoformat()})
+    with store.replacing(_path(store, name)) as scratch:
+        scratch.write_bytes(parquet_bytes(table))
+        _mark_used(scratch)
+
+
+def remove_unused_listings(store: Store) -> None:
+    for path in store.path.glob("cache/listings/*"):
+        with contextlib.suppress(OSError):
+            if abs(clock.now().timestamp() - path.stat().st_mtime) > KEPT_UNUSED_FOR.total_seconds():
+                path.unlink()
