@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from datetime import timedelta
@@ -39,6 +40,8 @@ def isolate(monkeypatch, store):
         "SCHEDULER": "false",
         "ROBOTS_PACE": 0,
         "WAYBACK_PACE": 0,
+        "WAYBACK_PAUSE": 0,
+        "ARCHIVE_BUDGET": 0,
         "TIMEOUT": 5,
         "ROSTER_SOURCES": "site_list",
     }
@@ -147,6 +150,7 @@ def cli(capfd, monkeypatch):
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["ia-blackout-pulse", *map(str, arguments)])
+        monkeypatch.setattr(signal, "signal", lambda *_: None)  # `refresh` would take over Ctrl-C
         with pytest.raises(SystemExit) as exit_:
             main()
         return subprocess.CompletedProcess(arguments, exit_.value.code, *capfd.readouterr())

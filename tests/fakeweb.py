@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +19,8 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import trustme
+
+from pipeline.model import clock
 
 OPEN = b"User-agent: *\nDisallow:\n"
 GENERAL = b"User-agent: *\nDisallow: /wp-admin/\n"
@@ -52,6 +54,14 @@ class Raw:
     chunks: object = ()
 
 
+def too_many(wait=None):
+    return Answer(status=429, headers={} if wait is None else {"Retry-After": wait})
+
+
+BOT_BLOCK = Answer(b"<html>Blocked: suspected abusive bot traffic.</html>", 429)
+LOGIN_PAGE = b"<!doctype html><html><body>Sign in to use this network</body></html>"
+
+
 def redirect(location, status=301):
     return Answer(status=status, headers={"Location": location})
 
@@ -73,6 +83,16 @@ class Seen:
     def query(self):
         return dict(parse_qsl(urlsplit(self.target).query))
 
+    @property
+    def door(self):
+        if self.host == "web.archive.org":
+            return "index" if self.target.startswith("/cdx/") else "replay"
+        return "items" if self.host.endswith(".archive.org") or self.host == "archive.org" else None
+
+    @property
+    def is_listing(self):
+        return self.query.get("url", "").endswith("/robots.txt") or self.target.startswith("/metadata/")
+
 
 def _domain(address):
     return urlsplit(address if "//" in address else f"//{address}").hostname.removeprefix("www.")
@@ -85,6 +105,10 @@ class Web:
         self.past = {}  # by domain: Wayback's (time, bytes) copies of robots.txt
         self.homepages = {}  # by domain: the times of Wayback's captures
         self.items = {}  # by handle: News Homepages' (time, bytes) copies
+        self.link_lists = {}  # by handle: News Homepages' (time, links)
+        self.stories = {}  # by address: the time of Wayback's capture
+        self.redirecting = {}  # by domain: the times of Wayback's captures of a homepage that was a 302
+        self.clock_error = timedelta()  # added to the Date header, which follows the product's clock
         self.excluded = set()
         self.bad_certificates = set()  # hosts
         self.no_https = set()  # hosts
@@ -109,6 +133,17 @@ class Web:
     def at_archive(self):
         return [request for request in self.seen if request.host.endswith("archive.org")]
 
+    def at(self, door):
+        return [request for request in self.seen if request.door == door]
+
+    def heal(self):
+        """Ends any interception, and forgets the requests so far."""
+        self.intercept = lambda request: None
+        self.seen.clear()
+
+    def dated(self, request, moment):
+        return Answer(self._usual(request), headers={"Date": format_datetime(moment, usegmt=True)})
+
     def answer(self, request):
         found = self.intercept(request)
         found = self._usual(request) if found is None else found
@@ -130,14 +165,19 @@ class Web:
 
     def _rows(self, address):
         domain = _domain(address)
-        is_robots = address.endswith("/robots.txt")
-        copies = self.past.get(domain, []) if is_robots else [(at, b"") for at in self.homepages.get(domain, [])]
-        for at, body in sorted(copies):
+        if address.endswith("/robots.txt"):
+            path, copies = "robots.txt", [(at, body, "200") for at, body in self.past.get(domain, [])]
+        elif address == domain:
+            path, copies = "", [(at, b"", "200") for at in self.homepages.get(domain, [])]
+            copies += [(at, b"", "302") for at in self.redirecting.get(domain, [])]
+        else:
+            path, copies = "story", [(self.stories[address], b"", "200")] if address in self.stories else []
+        for at, body, status in sorted(copies):
             yield {
                 "urlkey": domain,
                 "timestamp": f"{at:%Y%m%d%H%M%S}",
-                "original": f"https://{domain}/{'robots.txt' * is_robots}",
-                "statuscode": "200",
+                "original": f"https://{domain}/{path}",
+                "statuscode": status,
                 "digest": base64.b32encode(hashlib.sha1(body).digest()).decode(),
             }
 
@@ -146,6 +186,7 @@ class Web:
             return Answer(b"AdministrativeAccessControlException: Blocked Site Error", 403)
         first, last = query.get("from", "").ljust(14, "0"), query.get("to", "").ljust(14, "9")
         rows = [row for row in self._rows(query["url"]) if first <= row["timestamp"] <= last]
+        rows = [row for row in rows if query.get("filter") in (None, f"statuscode:{row['statuscode']}")]
         if query.get("collapse") == "timestamp:8":
             rows = [next(day) for _, day in groupby(rows, lambda row: row["timestamp"][:8])]
         limit, names = int(query["limit"]), query["fl"].split(",")
@@ -163,6 +204,10 @@ class Web:
         verb, handle, year, name = re.fullmatch(r"/(\w+)/(.+?)-(\d{4})(?:/(.+))?", path).groups()
         copies = self.items.get(handle, [])
         files = {f"{handle}-{at.isoformat()}.robots.txt": body for at, body in copies if at.year == int(year)}
+        for at, links in (listed for listed in self.link_lists.get(handle, []) if listed[0].year == int(year)):
+            files[f"{handle}-{at.isoformat()}.hyperlinks.json"] = (
+                links if isinstance(links, bytes) else json.dumps(links).encode()
+            )
         if verb == "download":
             return files.get(name, Answer(status=404))
         listed = [{"name": name, "sha1": hashlib.sha1(body).hexdigest()} for name, body in files.items()]
@@ -214,8 +259,9 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in answer.chunks:
                 self.connection.sendall(chunk)
             return
-        self.send_response(answer.status)
-        for name, value in ({"Content-Length": len(answer.body)} | answer.headers).items():
+        self.send_response_only(answer.status)
+        now = format_datetime(clock.now() + web.clock_error, usegmt=True)
+        for name, value in ({"Content-Length": len(answer.body), "Date": now} | answer.headers).items():
             self.send_header(name, value)
         self.end_headers()
         self.connection.sendall(answer.body)

@@ -1,5 +1,6 @@
 """What the Wayback Machine and News Homepages really send, over HTTP on loopback."""
 
+import hashlib
 import json
 import threading
 from datetime import date, datetime
@@ -9,22 +10,24 @@ import brotli
 import pytest
 
 from pipeline.archives import cdx, news_homepages, wayback
-from pipeline.archives.archive import Archive, TryLater
-from pipeline.archives.captures import Capture, Fetched
+from pipeline.archives.archive import Archive, Withheld
+from pipeline.archives.captures import Capture, Period, between
+from pipeline.archives.doors import Doors, Paused
 from pipeline.model.clock import FIRST_DAY
 from pipeline.model.errors import SourceError
 from pipeline.model.settings import load_settings
-from pipeline.model.terms import Failure
+from pipeline.model.terms import CopySource, Failure
 from pipeline.net.client import Client
 from pipeline.net.pace import Pace
+from pipeline.robots.verdict import judge
 from tests.fakeweb import BLOCKED, OPEN, Answer, Raw, utc
 from tests.recorded import DATA
 
 DOMAIN = "herald.example"
 ROBOTS = f"https://{DOMAIN}/robots.txt"
 NOW, SAVED = utc("2026-01-01"), utc("2025-06-01T12:00")
-CAPTURE = Capture(SAVED, f"{wayback.REPLAY}/20250601120000id_/{ROBOTS}", "FILE")
-REVISIT = Capture(SAVED, CAPTURE.url, "FILE", revisit=True)
+CAPTURE = Capture(CopySource.WAYBACK, SAVED, f"{wayback.REPLAY}/20250601120000id_/{ROBOTS}", "FILE")
+REVISIT = Capture(CopySource.WAYBACK, SAVED, CAPTURE.url, "FILE", revisit=True)
 EMPTY_DIGEST = "3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
 EXCLUSION = b"<html><p>This URL has been excluded from the Wayback Machine.</p></html>"
 CHALLENGE = b"<!doctype html><html><title>Just a moment...</title></html>"
@@ -48,7 +51,7 @@ def pace():
 @pytest.fixture
 def archive(web, pace):
     client = Client(load_settings())
-    yield Archive(client, pace)
+    yield Archive(client, Doors(pace, 60))
     client.close()
 
 
@@ -68,8 +71,24 @@ def memento(body=b"", status=200, at=SAVED, **headers):
     return Answer(body, status, {"Memento-Datetime": format_datetime(at, usegmt=True), **headers})
 
 
+def batches(witness, archive, name, after, before):
+    listings = (witness.listing(archive, name, period) for period in witness.periods(after, before))
+    return [[capture for capture in listing if between(capture.at, after, before)] for listing in listings]
+
+
+def fetched(witness, archive, capture):
+    """The file's bytes, or why there is none."""
+    try:
+        reply, failure = witness.fetch(archive, capture)
+    except (Withheld, Paused):
+        raise
+    except SourceError:
+        return Failure.UNAVAILABLE
+    return failure or judge(reply.body).failure_reason or reply.body
+
+
 def listed(archive):
-    return [(c.at, c.digest) for batch in wayback.captures(archive, DOMAIN, utc("2025-02-01"), NOW) for c in batch]
+    return [(c.at, c.digest) for batch in batches(wayback, archive, DOMAIN, utc("2025-02-01"), NOW) for c in batch]
 
 
 QUESTIONS = {
@@ -93,7 +112,7 @@ QUESTIONS = {
 def test_a_refusal_says_which_kind(web, archive, answer, access):
     web.intercept = lambda _: answer
     for ask in (*QUESTIONS.values(), lambda archive: wayback.fetch(archive, CAPTURE)):
-        with pytest.raises(cdx.Withheld) as refusal:
+        with pytest.raises(Withheld) as refusal:
             ask(archive)
         assert refusal.value.access == access
 
@@ -120,7 +139,7 @@ def test_a_broken_index_is_unknown_and_never_no_captures(web, archive, answer):
     for ask in QUESTIONS.values():
         with pytest.raises(SourceError) as error:
             ask(archive)
-        assert not isinstance(error.value, cdx.Withheld)
+        assert not isinstance(error.value, Withheld)
 
 
 def test_no_captures_is_an_empty_list(web, archive):
@@ -131,7 +150,7 @@ def test_no_captures_is_an_empty_list(web, archive):
 @pytest.mark.parametrize(("headers", "seconds"), [({}, 60), ({"Retry-After": "7"}, 7)])
 def test_the_archives_own_429_pauses(web, archive, pace, headers, seconds):
     send(web, Answer(status=429, headers=headers))
-    with pytest.raises(TryLater):
+    with pytest.raises(Paused):
         cdx.last_snapshot(archive, DOMAIN)
     assert pace.paused == seconds
 
@@ -155,6 +174,24 @@ def test_revisits_count_unless_they_repeat_a_redirect_or_an_error(web, archive):
     send(web, table(*((f"2025060{day}000000", *kind) for day, kind in enumerate(kinds, 1))))
     assert listed(archive) == [(utc("2025-06-01"), "A"), (utc("2025-06-02"), "A")]
     assert not {"filter", "collapse"} & web.seen[0].query.keys()
+
+
+def test_only_the_outlets_own_host_on_the_default_port_gives_a_capture(web, archive):
+    own = [f"http://{DOMAIN}:80", f"https://WWW.{DOMAIN}"]
+    others = [
+        f"https://www2.{DOMAIN}",
+        f"https://{DOMAIN}:8443",
+        f"https://x@{DOMAIN}",
+        f"https://{DOMAIN}.evil.example",
+    ]
+    header, row = json.loads(table(("20250601000000", "200", "A")))
+    send(web, json.dumps([header, *([*row[:2], f"{host}/robots.txt", "200", host] for host in others + own)]).encode())
+    assert [digest for _, digest in listed(archive)] == own
+
+
+def test_a_days_twins_are_thinned_and_every_versions_ends_stay(web, archive):
+    send(web, table(*((f"20250601{hour:02}0000", "200", "AB"[hour >= 9]) for hour in range(24))))
+    assert [at.hour for at, _ in listed(archive)] == [0, 1, 7, 8, 9, 10, 22, 23]
 
 
 def test_repeated_rows_and_impossible_dates_are_dropped(web, archive):
@@ -184,10 +221,10 @@ def test_a_list_whose_second_page_fails_is_no_list(web, archive):
 
 
 def test_periods_neither_overlap_nor_leave_a_gap(web, archive):
-    edges = ["2019-01-01", "2022-01-01T23:59:59", "2022-01-02", "2024-12-31T23:59:59", "2025-01-01", "2026-01-01"]
+    edges = ["2018-12-31T23:59:59", "2019-01-01", "2022-12-31T23:59:59", "2023-01-01", "2026-01-01"]
     web.past[DOMAIN] = [(utc(edge), OPEN) for edge in edges]
-    batches = [[capture.at for capture in batch] for batch in wayback.captures(archive, DOMAIN, None, NOW)]
-    assert batches == [[utc(edge) for edge in part] for part in (edges[4:5], edges[2:4], edges[:2])]
+    periods = [[capture.at for capture in batch] for batch in batches(wayback, archive, DOMAIN, None, NOW)]
+    assert periods == [[utc(edge) for edge in part] for part in (edges[3:4], edges[1:3], edges[:1])]
 
 
 @pytest.mark.parametrize(
@@ -195,7 +232,7 @@ def test_periods_neither_overlap_nor_leave_a_gap(web, archive):
 )
 def test_a_replay_of_the_time_asked_is_a_copy(web, archive, answer):
     send(web, answer)
-    assert wayback.fetch(archive, CAPTURE) == Fetched(200, BLOCKED)
+    assert fetched(wayback, archive, CAPTURE) == BLOCKED
 
 
 @pytest.mark.parametrize(
@@ -212,7 +249,7 @@ def test_a_replay_of_the_time_asked_is_a_copy(web, archive, answer):
         (memento(status=301, Location=f"/web/20250601120000id_/{ROBOTS}"), Failure.NOT_REPLAYED),
         (memento(CHALLENGE), "html_page"),
         (memento(EXCLUSION), "html_page"),
-        (memento(b""), "not_robots_txt"),
+        (memento(b""), Failure.NOT_REPLAYED),
         (Answer(OPEN), Failure.UNAVAILABLE),
         (Answer(status=503), Failure.UNAVAILABLE),
         (memento(BLOCKED[:14], **{"Content-Length": len(BLOCKED), "Connection": "close"}), Failure.UNAVAILABLE),
@@ -220,31 +257,33 @@ def test_a_replay_of_the_time_asked_is_a_copy(web, archive, answer):
 )
 def test_any_other_replay_is_no_copy(web, archive, answer, reason):
     send(web, answer)
-    assert wayback.fetch(archive, CAPTURE).failure_reason == reason
+    assert fetched(wayback, archive, CAPTURE) == reason
     assert len(web.seen) == 1
 
 
 def test_an_empty_file_is_a_copy_where_the_index_agrees(web, archive):
     send(web, memento(b""))
-    assert wayback.fetch(archive, Capture(SAVED, CAPTURE.url, EMPTY_DIGEST)) == Fetched(200, b"")
+    assert (
+        fetched(wayback, archive, Capture(CopySource.WAYBACK, SAVED, CAPTURE.url, hashlib.sha1(b"").hexdigest())) == b""
+    )
 
 
 @pytest.mark.parametrize(("status", "reason"), [(301, "bad_redirect"), (404, "no_robots_file"), (429, "refused")])
 def test_an_archived_error_is_the_sites_own(web, archive, pace, status, reason):
     send(web, memento(OPEN, status))
-    assert wayback.fetch(archive, REVISIT).failure_reason == reason
+    assert fetched(wayback, archive, REVISIT) == reason
     assert pace.paused is None
 
 
 def test_a_relative_redirect_that_only_respells_the_address_is_followed(web, archive):
     respelled = f"/web/20250601120000id_/http://www.{DOMAIN}/robots.txt"
     send(web, Answer(status=302, headers={"Location": respelled}), memento(BLOCKED))
-    assert wayback.fetch(archive, CAPTURE) == Fetched(200, BLOCKED)
+    assert fetched(wayback, archive, CAPTURE) == BLOCKED
     assert web.seen[1].target == respelled
 
 
 def kept(archive, after=None):
-    return [capture for batch in news_homepages.captures(archive, "herald", after, NOW) for capture in batch]
+    return [capture for batch in batches(news_homepages, archive, "herald", after, NOW) for capture in batch]
 
 
 def one_kept(web, archive, body):
@@ -259,10 +298,10 @@ def one_kept(web, archive, body):
 def test_a_name_gives_local_time_and_the_item_its_year(web, archive, local, moment):
     web.items["herald"] = [(datetime.fromisoformat(local), BLOCKED)]
     (batch,) = filter(
-        None, news_homepages.captures(archive, "herald", utc("2024-12-31T21:00"), utc("2025-01-01T06:00"))
+        None, batches(news_homepages, archive, "herald", utc("2024-12-31T21:00"), utc("2025-01-01T06:00"))
     )
     assert [capture.at for capture in batch] == [utc(moment)]
-    assert news_homepages.fetch(archive, batch[0]) == Fetched(200, BLOCKED)
+    assert fetched(news_homepages, archive, batch[0]) == BLOCKED
 
 
 def test_a_missing_item_holds_no_copies(web, archive):
@@ -289,7 +328,7 @@ def test_an_item_out_of_reach_is_not_a_missing_one(web, archive, answer):
     ("body", "reason"), [(b"404: No file found", "not_robots_txt"), (CHALLENGE, "html_page"), (b"", "not_robots_txt")]
 )
 def test_a_stored_error_is_no_copy(web, archive, body, reason):
-    assert news_homepages.fetch(archive, one_kept(web, archive, body)).failure_reason == reason
+    assert fetched(news_homepages, archive, one_kept(web, archive, body)) == reason
 
 
 @pytest.mark.parametrize(
@@ -303,14 +342,14 @@ def test_a_stored_error_is_no_copy(web, archive, body, reason):
 def test_a_download_must_be_the_file_listed(web, archive, answer, reason):
     capture = one_kept(web, archive, BLOCKED)
     send(web, answer)
-    assert news_homepages.fetch(archive, capture).failure_reason == reason
+    assert fetched(news_homepages, archive, capture) == reason
 
 
 @pytest.mark.parametrize(("host", "followed"), [("ia800.us.archive.org", True), ("elsewhere.example", False)])
 def test_a_download_is_followed_only_to_the_archives_hosts(web, archive, host, followed):
     capture = one_kept(web, archive, BLOCKED)
     send(web, Answer(status=302, headers={"Location": f"http://{host}/1/items/copy"}), BLOCKED)
-    assert (news_homepages.fetch(archive, capture) == Fetched(200, BLOCKED)) == followed
+    assert (fetched(news_homepages, archive, capture) == BLOCKED) == followed
     assert (web.seen[-1].host == host) == followed
 
 
@@ -326,9 +365,9 @@ def recorded(name):
 def outcome(ask):
     try:
         return ask()
-    except cdx.Withheld as refusal:
+    except Withheld as refusal:
         return refusal.access
-    except TryLater:
+    except Paused:
         return "pause"
 
 
@@ -374,7 +413,7 @@ def test_recorded_rows(web, archive, name):
     rows = [(line[1], line[4], line[5]) for line in lines if len(line) == 7]
     key = lines[-1][0] if len(lines[-1]) == 1 else None
     web.intercept = lambda request: b"[]" if "resumeKey" in request.query else table(*rows, key=key)
-    found = [capture for batch in wayback.captures(archive, DOMAIN, None, NOW) for capture in batch]
+    found = wayback.listing(archive, DOMAIN, Period(None, None))
     files = {stamp for stamp, status, _ in rows if status == "200" and "00" not in (stamp[4:6], stamp[6:8])}
     assert {cdx.stamp(capture.at) for capture in found if not capture.revisit} == files
     assert len(set(found)) == len(found)
@@ -385,7 +424,7 @@ def test_recorded_rows(web, archive, name):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("replay_200_2026", None),
+        ("replay_200_2026", "a file"),
         ("replay_200_excluded", "excluded"),
         ("replay_301_archived_redirect", "bad_redirect"),
         ("replay_301_relative_location", "bad_redirect"),
@@ -401,6 +440,7 @@ def test_recorded_replays(web, archive, name, expected):
     answer = recorded(name)
     answer.body = answer.body or OPEN
     dates = [parsedate_to_datetime(v) for k, v in answer.headers.items() if k.lower() == "memento-datetime"]
-    capture = Capture(dates[0] if dates else SAVED, CAPTURE.url, "FILE", revisit=True)
+    capture = Capture(CopySource.WAYBACK, dates[0] if dates else SAVED, CAPTURE.url, "FILE", revisit=True)
     send(web, answer)
-    assert outcome(lambda: wayback.fetch(archive, capture).failure_reason) == expected
+    found = outcome(lambda: fetched(wayback, archive, capture))
+    assert ("a file" if isinstance(found, bytes) else found) == expected

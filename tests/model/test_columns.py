@@ -1,13 +1,14 @@
 from dataclasses import dataclass
 
 from pipeline.model.columns import from_arrow, to_arrow
+from pipeline.model.terms import Status
 
 
 @dataclass
 class Sample:
     text: str | None
     texts: list[str]
-    pairs: dict[str, str]
+    pairs: dict[str, Status]
 
 
 def test_rows_come_back_as_they_were():

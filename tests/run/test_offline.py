@@ -1,35 +1,49 @@
-"""Our own outage says nothing about outlets."""
+"""Our own faults say nothing about outlets."""
+
+from datetime import timedelta
 
 import pytest
 
+from pipeline.derive.health import problems
+from pipeline.derive.weeks import is_due, last_good_run
+from pipeline.model import clock
 from pipeline.model.records import Observation
-from pipeline.run.journal import Journal
-from pipeline.run.outage import OutageWatch
+from pipeline.net.client import Reply
+from pipeline.run.clock_check import WrongClock
+from pipeline.run.online import HeldProbes
 from pipeline.store import log
-from tests.conftest import command
-from tests.fakeweb import BLOCKED, OPEN, Answer, Raw, utc
+from pipeline.upkeep.publishing import derive_from
+from tests.conftest import contents
+from tests.fakeweb import BLOCKED, LOGIN_PAGE, OPEN, Answer, Raw, utc
 
 
-def statuses(outcome):
-    return {row.source: row.status for row in outcome.rows}
+def statuses(ending):
+    return {row.source: row.status for row in ending.rows}
 
 
-@pytest.fixture
-def one_at_a_time(monkeypatch):
-    monkeypatch.setattr("pipeline.run.probes.MOST_IN_FLIGHT", 1)
-
-
-@pytest.mark.parametrize("count", [3, 40], ids=["not one reply", "ten in a row"])
-def test_an_offline_run_leaves_every_outlet_as_it_was(web, pulse, count):
+@pytest.mark.parametrize("count", [3, 30], ids=["held at the end", "ten held"])
+@pytest.mark.parametrize(
+    "answer",
+    [Raw(), LOGIN_PAGE, b"", Answer(status=403), Answer(status=502)],
+    ids=["no reply", "login page", "nothing", "403", "502"],
+)
+def test_an_offline_run_leaves_every_outlet_as_it_was_though_the_archive_answers(web, pulse, count, answer):
     web.add_outlets(count)
-    before = pulse.refresh().outlets
-    web.offline = True
+    before = pulse.refresh()
+    web.intercept = lambda request: None if request.door else answer
+    web.homepages = {domain: [utc("2026-01-01")] for domain in web.robots}
     pulse.skip(days=7)
-    outcome = pulse.refresh()
-    assert outcome.status == "offline"
-    assert set(statuses(outcome).values()) == {"offline"}
-    assert pulse.tables.outlets == before
+    ending = pulse.refresh()
+    assert (ending.status, set(statuses(ending).values())) == ("offline", {"offline"})
+    assert pulse.tables.outlets == before.outlets
     assert len(log.read_records(pulse.store, Observation)) == count
+    assert (last_good_run(pulse.tables.runs), len(problems(pulse.tables))) == (last_good_run(before.rows), 1)
+
+
+def test_a_file_over_plain_http_proves_nothing(web, pulse):
+    web.no_https = {*web.add_outlets(3), "raw.githubusercontent.com"}
+    ending = pulse.refresh()
+    assert (ending.status, {outlet.robots_status for outlet in ending.outlets}) == ("offline", {"unchecked"})
 
 
 def test_an_offline_run_is_resumed_with_its_roster_source(web, pulse):
@@ -44,63 +58,104 @@ def test_an_offline_run_is_resumed_with_its_roster_source(web, pulse):
     assert [outlet.robots_status for outlet in second.outlets] == ["open"] * 4
 
 
-def test_an_outage_midway_keeps_what_was_read_and_stops_after_ten_silences(web, pulse, one_at_a_time):
+def test_an_outage_midway_keeps_what_was_read_and_stops_after_ten_failures(web, pulse, monkeypatch):
+    monkeypatch.setattr("pipeline.run.probes.MOST_IN_FLIGHT", 1)
     domains = web.add_outlets(30)
-    # The Archive is silent throughout, else a request that overtook the sixth probe could vouch for it.
-    web.intercept = lambda request: Raw() if len(web.probes()) > 5 or request.host == "web.archive.org" else None
-    outcome = pulse.refresh()
-    assert outcome.status == "offline"
-    assert len(web.probes()) == 15
-    assert sorted(outlet.robots_status for outlet in outcome.outlets) == ["open"] * 5 + ["unchecked"] * 25
+    web.intercept = lambda request: Raw() if len(web.probes()) > 5 else None
+    ending = pulse.refresh()
+    assert (ending.status, web.probes()[15:]) == ("offline", web.probes()[4:5]), "the last file is asked for again"
+    assert sorted(outlet.robots_status for outlet in ending.outlets) == ["open"] * 5 + ["unchecked"] * 25
 
     read = web.probes()[:5]
-    web.intercept = lambda request: None
-    web.seen.clear()
+    web.heal()
     assert pulse.refresh().status == "ok"
     assert sorted(read + web.probes()) == domains
     assert {outlet.fail_streak for outlet in pulse.tables.outlets} == {0}
 
 
-def test_any_reply_from_the_archive_shows_that_dead_hosts_are_dead(web, pulse):
-    web.add_outlets(40, Raw())
-    web.intercept = lambda request: Answer(status=503) if request.host == "web.archive.org" else None
-    outcome = pulse.refresh()
-    assert outcome.status == "ok"
-    assert [(o.failure_reason, o.fail_streak) for o in outcome.outlets] == [("connection", 1)] * 40
+def test_with_the_site_list_down_a_file_read_last_week_shows_that_we_are_online(web, pulse):
+    web.robots = {"dead.example": Raw(), "alive.example": OPEN}
+    pulse.refresh()
+    web.site_list = Answer(status=500)
+    ending = pulse.refresh("dead.example")
+    assert (ending.status, ending.outlets[0].fail_streak, web.probes()[-1]) == ("ok", 2, "alive.example")
 
 
-@pytest.mark.parametrize(("dead", "status", "streak"), [(9, "ok", 1), (10, "offline", 0)])
-def test_with_the_archive_silent_too_the_tenth_silence_decides(web, pulse, dead, status, streak):
-    web.add_outlets(dead, Raw())
-    web.intercept = lambda request: Raw() if request.host == "web.archive.org" else None
-    outcome = pulse.refresh()
-    assert (outcome.status, {outlet.fail_streak for outlet in outcome.outlets}) == (status, {streak})
+def test_only_a_file_asked_for_no_earlier_vouches_for_a_failure():
+    recorded = []
+    held, file = (
+        HeldProbes(None, recorded.append, None),
+        Reply("https://a.example/", 200, {}, OPEN, all_fresh_https=True),
+    )
+    held.add(10.0, "failure", Reply("https://b.example/", 500, all_fresh_https=True))
+    held.add(5.0, "earlier", file)
+    held.add(11.0, "on an old connection", Reply(file.url, 200, {}, OPEN))
+    assert recorded == ["earlier"]
+    held.add(12.0, "later", file)
+    assert recorded == ["earlier", "failure", "on an old connection", "later"]
 
 
-def test_an_earlier_reply_does_not_vouch_for_a_later_silence(web, pulse):
-    web.add_outlets(3)
-    web.intercept = lambda request: Raw() if len(web.seen) > 1 else None
-    outcome = pulse.refresh()
-    assert (statuses(outcome)["site_list"], outcome.status) == ("ok", "offline")
-    assert {outlet.robots_status for outlet in outcome.outlets} == {"unchecked"}
-
-
-def test_a_silence_is_recorded_once_a_request_made_no_earlier_gets_a_reply(pulse):
-    journal, at = Journal(pulse.store, "run"), utc("2026-01-01")
-    watch = OutageWatch(journal)
-    watch.hold(10.0, Observation("a.example", at, "live", "https://a.example/robots.txt", None, None, "timeout", at))
-    watch.hear(5.0, replied=True)
-    watch.hear(11.0, replied=False)
-    assert (watch.held, journal.count) == (1, 0)
-    watch.hear(12.0, replied=True)
-    assert (watch.held, journal.count) == (0, 1)
-
-
-def test_the_command_says_offline_and_exits_1(web, pulse):
+def test_the_command_says_offline_and_exits_1(web, pulse, cli):
     web.robots["herald.example"] = BLOCKED
     web.offline = True
     pulse.enrol()
-    done = command("refresh", "--only", "herald.example")
+    done = cli("refresh", "--only", "herald.example")
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.splitlines()[-1].startswith("Offline")
     assert pulse.outlet("herald.example").robots_status == "unchecked"
+
+
+@pytest.mark.parametrize("fault", [Answer(status=500), b""], ids=["error", "blank"])
+@pytest.mark.parametrize(("failing", "status"), [(3, "ok"), (4, "failed"), (6, "failed")])
+def test_a_run_that_reads_under_half_as_much_fails_and_is_not_repeated(web, pulse, cli, fault, failing, status):
+    domains = web.add_outlets(6)
+    pulse.refresh()
+    web.robots |= dict.fromkeys(domains[:failing], fault)
+    web.add_outlets(0 if failing == 6 else 5, name="newcomer")
+    pulse.skip(days=7)
+    assert cli("refresh").returncode == (status == "failed")
+    row = [row for row in pulse.tables.runs if row.source == "robots"][-1]
+    assert (row.status, row.failed, bool(problems(pulse.tables))) == (status, failing, status == "failed")
+    assert sum(outlet.fail_streak for outlet in pulse.tables.outlets) == failing
+    assert not is_due(pulse.tables.runs, clock.now())
+
+
+@pytest.mark.parametrize("days", [365, 2, -365])
+def test_with_a_wrong_clock_nothing_is_recorded_and_the_operator_is_told(web, pulse, client, days):
+    domains = web.add_outlets(20)
+    pulse.refresh()
+    before = contents(pulse.store.path / "log")
+    web.robots = dict.fromkeys([*domains, "new.example"], BLOCKED)
+    pulse.skip(days=days)
+    web.clock_error = timedelta(days=-days)
+    with pytest.raises(WrongClock, match=f"{abs(days)} days {'ahead' if days > 0 else 'behind'}"):
+        pulse.refresh()
+    assert contents(pulse.store.path / "log") == before
+    assert "clock" in client.get("/healthz").json()["problems"][0]
+
+    pulse.skip(days=-days)
+    web.clock_error = timedelta()
+    assert (len(pulse.refresh().outlets), problems(pulse.tables)) == (21, [])
+
+
+def test_two_hosts_with_wrong_clocks_are_no_fault_of_ours(web, pulse):
+    domains = web.add_outlets(8)
+    web.intercept = lambda request: web.dated(request, utc("2001-01-01")) if request.host in domains[:2] else None
+    assert pulse.refresh().status == "ok"
+
+
+def test_a_run_dated_in_the_future_hides_no_later_answer_even_when_its_day_comes(web, pulse):
+    web.robots["herald.example"] = OPEN
+    pulse.refresh()
+    pulse.skip(days=365)  # and every host agrees, as a run of an earlier version would have assumed
+    web.robots |= {"herald.example": BLOCKED, "new.example": OPEN}
+    pulse.refresh()
+    pulse.skip(days=-358)
+    assert is_due(log.read_runs(pulse.store), clock.now())
+    web.robots["herald.example"] = OPEN
+    pulse.refresh()
+    assert len(derive_from(pulse.store, clock.now() + timedelta(days=1))[0].outlets) == 2
+    for days in (0, 400):
+        pulse.skip(days=days)
+        tables = derive_from(pulse.store)[0]
+        assert (tables.outlets[0].blackout, tables.changes, problems(tables)) == (False, [], [])

@@ -159,7 +159,7 @@ def test_neither_lane_outruns_its_pace(web, pulse, monkeypatch, lane):
     web.add_outlets(6)
     web.robots[HERALD] = BLOCKED  # its history goes to both of the Archive's hosts
     starts, wait = [], Pace.wait
-    monkeypatch.setattr(Pace, "wait", lambda pace: (starts.append(time.monotonic()), wait(pace))[1])
+    monkeypatch.setattr(Pace, "wait", lambda pace, **o: (starts.append(time.monotonic()), wait(pace, **o))[1])
     pulse.refresh()
 
     paced = web.at_archive() if lane == "WAYBACK" else [r for r in web.seen if r.target == "/robots.txt"]
@@ -196,7 +196,7 @@ def test_only_takes_a_hash_for_every_outlet_that_served_it(web, pulse):
     web.robots[HERALD] = OPEN
     pulse.refresh()
     web.seen.clear()
-    pulse.refresh(sha256(GENERAL).upper())
+    pulse.refresh(sha256(GENERAL).upper()[:12])
     assert sorted(web.probes()) == twins
     assert len(log.read_records(pulse.store, Observation)) == 5
 

@@ -70,7 +70,7 @@ def test_a_resumed_run_asks_only_for_what_it_lacks(web, pulse, monkeypatch):
     assert run_ids(pulse) == [first.rows[0].run_id]
     assert {row.source: row.succeeded for row in second.rows if row.status == "ok"} == {
         **dict.fromkeys(["site_list", "robots", "wayback"], len(domains)),
-        "history": 0,
+        **dict.fromkeys(["history", "witnesses", "months", "stories"], 0),
     }
 
 
@@ -142,12 +142,12 @@ def test_a_run_that_died_just_before_its_last_publishing_is_not_made_again(web, 
 
     web.robots[HERALD] = Answer(status=500)
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr("pipeline.run.overseer.publish", die_at_the_end)
+        patch.setattr("pipeline.run.refresh.publish", die_at_the_end)
         pulse.refresh()
     web.seen.clear()
     (outlet,) = pulse.refresh().outlets
     assert (outlet.fail_streak, web.seen) == (1, [])
-    assert {row.status for row in pulse.tables.runs} == {"ok"}
+    assert not any(row.resumable for row in pulse.tables.runs)
 
 
 def test_a_second_refresh_is_refused_and_sigterm_stops_the_first_despite_hung_requests(web, pulse, monkeypatch):
@@ -166,11 +166,7 @@ def test_a_second_refresh_is_refused_and_sigterm_stops_the_first_despite_hung_re
         _, said = process.communicate(timeout=5)
     assert (process.returncode, "Traceback" in said) == (1, False)
     assert [seen.domain for seen in log.read_records(pulse.store, Observation)] == [HERALD]
-    assert {row.source for row in log.read_runs(pulse.store) if row.status == "interrupted"} == {
-        "robots",
-        "wayback",
-        "history",
-    }
+    assert {row.source for row in log.read_runs(pulse.store) if row.status != "interrupted"} == {"site_list"}
 
 
 @pytest.mark.parametrize("share", [0, 0.15, 0.5, 0.7, 1], ids=lambda share: f"{share:.0%} through")

@@ -16,7 +16,7 @@ from pipeline.model.settings import load_settings
 from pipeline.run.scheduler import Scheduler
 from pipeline.store import log
 from pipeline.upkeep.publishing import publish
-from tests.fakeweb import OPEN, utc, wait_for
+from tests.fakeweb import BOT_BLOCK, OPEN, utc, wait_for
 
 HERALD = "herald.example"
 SUNDAY = utc("2026-11-01T04:00")  # US clocks go back a few hours later
@@ -98,12 +98,24 @@ def test_it_tries_again_an_hour_after_an_offline_run(web, pulse, wall, start):
     assert scheduler.retry_at.astimezone(UTC) == began + HOUR
 
     web.offline = False
+    web.heal()
     wall.now = began + HOUR - SECOND
     scheduler.tick()
     assert web.seen == []
     wall.now = began + HOUR
     scheduler.tick()
     assert {(row.started_at, row.status) for row in pulse.tables.runs} == {(began, "ok")}
+
+
+def test_it_catches_up_after_one_two_and_four_hours_and_at_most_a_day_apart(web, pulse, wall, start):
+    wall.now = SUNDAY
+    web.intercept = lambda request: BOT_BLOCK if request.door else None
+    scheduler, hours = start(), []
+    for hour in range(90):
+        wall.now, asked = SUNDAY + hour * HOUR, len(web.at_archive())
+        scheduler.tick()
+        hours += [hour] * (len(web.at_archive()) - asked)
+    assert (hours, web.probes()) == ([0, 1, 3, 7, 15, 31, 55, 79], [HERALD])
 
 
 @pytest.mark.parametrize("error", [StoreError("the disk is full"), MemoryError(), KeyError("a bug")], ids=repr)
@@ -113,7 +125,7 @@ def test_it_outlives_any_error(web, wall, start, monkeypatch, caplog, error):
 
     scheduler = start()
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.run.overseer.publish", fail)
+        patch.setattr("pipeline.run.attempt.publish", fail)
         scheduler.tick()
     assert "The next try is in an hour" in caplog.text
     wall.now += HOUR
@@ -129,7 +141,7 @@ def test_it_publishes_a_finished_run_that_could_not_be_published(web, pulse, wal
 
     scheduler = start()
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.run.overseer.publish", fail_at_the_end)
+        patch.setattr("pipeline.run.refresh.publish", fail_at_the_end)
         scheduler.tick()
     wall.now += HOUR
     scheduler.tick()

@@ -48,7 +48,7 @@ def test_a_damaged_week_does_not_cost_the_next(sample, pulse, web, cli, client, 
     log.log_files(sample, kind)[0].write_bytes(b"torn")
     web.robots, web.site_list = {"open.example": BLOCKED}, b""
     pulse.skip(days=7)
-    assert pulse.refresh().status == "ok"
+    pulse.refresh()
     assert pulse.outlet("open.example").blackout
     assert client.get("/healthz").json()["status"] == "damaged"
     assert "damaged or missing" in client.get("/outlet/open.example").text

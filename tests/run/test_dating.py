@@ -1,4 +1,4 @@
-"""The search of the past inside a run."""
+"""Dating a blackout, inside a run."""
 
 import hashlib
 from datetime import timedelta
@@ -136,7 +136,6 @@ def test_the_second_witness_stands_in_for_wayback(web, pulse, answer):
     web.intercept = lambda request: answer if is_listing(request) else None
     pulse.refresh()
     assert bracket(pulse) == (FEB, FEB + 2 * DAY)
-    assert not pulse.outlet(DOMAIN).search_pending
     assert [version["first_source"] for version in pulse.tables.versions.to_pylist()] == ["news_homepages"] * 2
 
 
@@ -154,15 +153,47 @@ def test_the_second_witness_is_asked_about_a_gap_of_over_a_week(web, pulse, gap,
     assert bool(asked_of_second_witness(web)) == asked
 
 
-@pytest.mark.parametrize("past", [[(JAN, OPEN), (MAR, BLOCKED)], []], ids=["dated", "nothing to find"])
-def test_a_finished_search_is_not_repeated(web, pulse, past):
-    web.past[DOMAIN] = past
+def test_a_finished_search_is_not_repeated(web, pulse):
+    web.past[DOMAIN] = web.items[HANDLE] = [(FEB, OPEN), (MAR, BLOCKED)]
     pulse.refresh()
-    first = bracket(pulse)
     assert searched(web)
     next_week(pulse)
-    assert not searched(web)
-    assert bracket(pulse) == first
+    assert (searched(web), bracket(pulse)) == (False, (FEB, MAR))
+
+
+@pytest.mark.parametrize("empty", ["listing", "replay"])
+def test_an_empty_answer_is_no_failure_and_is_asked_for_in_the_next_run_and_then_monthly(web, pulse, empty):
+    web.past[DOMAIN] = [(FEB, OPEN), (FEB + DAY, BLOCKED)]
+    answers = {"index": b"[]"} if empty == "listing" else {"replay": Answer(status=404)}
+    web.intercept = lambda request: answers.get(request.door)
+    assert history_row(pulse.refresh()).status == "ok"
+    assert [next_week(pulse) and searched(web) for _ in range(5)] == [True, False, False, False, False]
+    answers.clear()
+    next_week(pulse)
+    assert bracket(pulse) == (FEB, FEB + DAY)
+
+
+CDN_BLOCK = b"# BEGIN Cloudflare Managed content\nUser-agent: *\nAllow: /\n# END Cloudflare Managed Content\n"
+
+
+@pytest.mark.parametrize("blank", [b"", CDN_BLOCK], ids=["empty", "a CDN's block"])
+@pytest.mark.parametrize(
+    ("days", "ends"),
+    [([0], (JAN, FEB)), ([0, 5], (JAN, FEB)), ([0, 40], (JAN, FEB)), ([0, 6], (MAR + 6 * DAY, APR))],
+    ids=["once", "five days", "twice, with the file between", "six days"],
+)
+def test_a_blank_past_copy_is_a_lift_only_once_it_has_lasted(web, pulse, blank, days, ends):
+    files = [(JAN, OPEN), (FEB, BLOCKED), (APR, BLOCKED), (MAY, BLOCKED)]
+    web.past[DOMAIN] = files + [(MAR + day * DAY, blank) for day in days]
+    pulse.refresh()
+    assert bracket(pulse) == ends
+
+
+@pytest.mark.parametrize(("redirecting", "method"), [([], "last_snapshot"), ([JUN], "first_seen")])
+def test_a_homepage_that_became_a_redirect_gives_no_estimate(web, pulse, redirecting, method):
+    web.homepages[DOMAIN], web.redirecting[DOMAIN] = [utc("2021-01-01")], redirecting
+    (outlet,) = pulse.refresh().outlets
+    assert (outlet.blackout_start_method, outlet.last_snapshot_at) == (method, utc("2021-01-01"))
 
 
 def test_an_outlet_without_a_blackout_is_not_searched(web, pulse):
@@ -177,7 +208,7 @@ def test_a_failed_search_resumes_without_fetching_a_copy_twice(web, pulse, fault
     web.intercept = lambda request: fault if request.target.startswith("/web/202503") else None
     row = history_row(pulse.refresh())
     read = set(replays(web)) - {"20250301"}
-    assert row.failed and "the next run goes on" in row.error_msg
+    assert row.failed and "still open" in row.error_msg
     assert pulse.outlet(DOMAIN).search_pending
     web.intercept = lambda _: None
     assert history_row(next_week(pulse)).error_msg is None
@@ -190,7 +221,7 @@ def test_a_list_that_was_not_given_is_asked_for_again(web, pulse, answer):
     web.past[DOMAIN] = [(JAN, OPEN), (FEB, BLOCKED)]
     web.intercept = lambda request: answer if is_listing(request) else None
     pulse.refresh()
-    assert pulse.outlet(DOMAIN).search_pending
+    assert bracket(pulse)[0] is None
     web.intercept = lambda _: None
     next_week(pulse)
     assert bracket(pulse) == (JAN, FEB)
@@ -220,13 +251,14 @@ def test_capture_days_are_asked_only_for_what_is_new(web, pulse):
 
 
 def test_capture_days_that_were_not_given_are_unknown_and_not_zero(web, pulse):
+    web.homepages[DOMAIN] = [utc("2020-01-31")]
     web.intercept = lambda request: Answer(status=503) if "collapse" in request.query else None
     pulse.refresh()
     assert pulse.outlet(DOMAIN).capture_days == []
     web.intercept = lambda _: None
     next_week(pulse)
     assert capture_questions(web) == ["20200101"]
-    assert pulse.outlet(DOMAIN).capture_days == [0] * 75
+    assert pulse.outlet(DOMAIN).capture_days == [1, *[0] * 74]
 
 
 def test_the_search_gives_way_to_a_new_week(web, pulse):
@@ -251,7 +283,7 @@ def test_hidden_then_restored(web, pulse):
     web.excluded.add(DOMAIN)
     next_week(pulse)
     hidden = pulse.outlet(DOMAIN)
-    assert (hidden.archive_access, hidden.last_snapshot_at, capture_questions(web)) == ("excluded", JUN, [])
+    assert (hidden.archive_access, hidden.last_snapshot_at, sum(hidden.capture_days)) == ("excluded", JUN, 1)
     web.excluded.clear()
     next_week(pulse)
     assert pulse.outlet(DOMAIN).archive_access == "visible"

@@ -2,7 +2,7 @@
 
 import math
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from itertools import pairwise
 
@@ -10,11 +10,15 @@ import pytest
 
 from pipeline.archives.captures import Capture, Fetched
 from pipeline.history.blackout_start import find_start
+from pipeline.model.agents import ARCHIVE_AGENTS
 from pipeline.model.errors import SourceError
 from pipeline.model.profiles import Profile
 from pipeline.model.records import Observation
-from pipeline.model.terms import CopySource, Failure, RosterSource, Topic
-from pipeline.run.witness import Copies, Witness
+from pipeline.model.terms import CopySource, Failure, RosterSource
+from pipeline.net.client import Reply
+from pipeline.run.copy_reader import CopyReader
+from pipeline.run.past_copies import PastCopies
+from pipeline.run.recorder import Recorder
 from pipeline.store import folder, log
 from pipeline.store.bodies import save_body
 from pipeline.store.folder import Store
@@ -23,25 +27,31 @@ from pipeline.upkeep.publishing import derive_from
 from tests.fakeweb import BLOCKED, GENERAL, utc
 
 FIRST, PROBED = utc("2020-01-01"), utc("2026-01-01")
-CHALLENGE = Fetched(200, b"<html>Just a moment...</html>", "html_page")
-ARCHIVED_ERROR = Fetched(404, failure_reason="no_robots_file")
-ELSEWHERE = Fetched(302, failure_reason=Failure.NOT_REPLAYED)
-FAULT = Fetched(503, failure_reason=Failure.UNAVAILABLE)
+CHALLENGE = Fetched(Reply("", 200, body=b"<html>Just a moment...</html>"))
+ARCHIVED_ERROR = Fetched(Reply("", 404), Failure.NO_ROBOTS_FILE)
+ELSEWHERE = Fetched(Reply("", 302), Failure.NOT_REPLAYED)
+FAULT = Fetched(Reply("", 503), Failure.UNAVAILABLE)
 
 
 @dataclass(frozen=True)
 class Copy:
     capture: Capture
     shut: bool | None  # what its digest stands for
-    reply: Fetched
+    reply: Fetched = field(hash=False)
+    is_bad: bool = True
 
 
 def copy(number, shut, edition, bad=None):
     body = (BLOCKED if shut else GENERAL) + f"# {edition}\n".encode()
-    capture = Capture(FIRST + timedelta(hours=number), f"https://copies.example/{number}", f"{shut}-{edition}")
+    capture = Capture(
+        CopySource.NEWS_HOMEPAGES,
+        FIRST + timedelta(hours=number),
+        f"https://copies.example/{number}",
+        f"{shut}-{edition}",
+    )
     if bad in (CHALLENGE, ARCHIVED_ERROR):
-        return Copy(replace(capture, digest=f"{bad.failure_reason}-{edition}"), None, bad)
-    return Copy(capture, shut, bad or Fetched(200, body))
+        return Copy(replace(capture, digest=f"{bad.failure}-{edition}"), None, bad)
+    return Copy(capture, shut, bad or Fetched(Reply("", 200, body=body)), bool(bad))
 
 
 def written(text):
@@ -64,9 +74,10 @@ def random_history(seed, lifts):
 
 
 class Notebook(list):
-    """Stands in for the run's journal."""
+    """Stands in for the run's log."""
 
-    add = list.extend
+    def add(self, *records, costly=True):
+        self.extend(records)
 
 
 class Searched:
@@ -74,16 +85,13 @@ class Searched:
         self.history, self.domain = history, domain
         self.by_capture = {copy.capture: copy for copy in history}
         self.fetched, self.listed, self.logged = [], 0, Notebook(logged)
-        self.witness = Witness(
-            Copies(store, self.logged, domain, list(logged)), CopySource.WAYBACK, Topic.BLACKOUT_START, self.fetch
-        )
+        copies = PastCopies(store, self.logged, Recorder(store), domain, logged)
+        self.reader = CopyReader(copies, self.fetch, PROBED)
         self.error = self.ends = None
         try:
-            self.ends = find_start(self.batches(batch), self.witness)
+            self.ends = find_start(self.batches(batch), self.reader, frozenset(ARCHIVE_AGENTS))
         except SourceError as error:
             self.error = error
-        for end in filter(None, self.ends or ()):
-            self.witness.keep(end)
 
     def batches(self, size):
         for end in range(len(self.history), 0, -size):
@@ -100,13 +108,11 @@ class Searched:
 
     @property
     def good_fetches(self):
-        return [copy.capture.digest for copy in self.fetched if not copy.reply.failure_reason]
+        return [copy.capture.digest for copy in self.fetched if not copy.is_bad]
 
     def true_pairs(self):
         """Neighbours among the good copies, oldest first. An unplayable one counts while its digest speaks for it."""
-        good = [
-            c for c in self.history if not c.reply.failure_reason or (c.shut is not None and c.capture in self.ends)
-        ]
+        good = [c for c in self.history if not c.is_bad or (c.shut is not None and c.capture in self.ends)]
         steps = [(None, False), *((copy.capture, copy.shut) for copy in good), (None, True)]
         return [(older, newer) for (older, was), (newer, now) in pairwise(steps) if now and not was]
 
@@ -136,7 +142,7 @@ def test_random_histories_give_a_true_pair_in_few_fetches(store, lifts):
         assert len(search.good_fetches) <= 2 * math.log2(len(search.history)) + 4, search.domain
         assert len(set(search.good_fetches)) == len(search.good_fetches), search.domain
         assert len(set(search.fetched)) == len(search.fetched), search.domain
-        assert not any(c.reply.failure_reason and c.capture in search.ends for c in search.fetched), search.domain
+        assert not any(c.is_bad and c.capture in search.ends for c in search.fetched), search.domain
         assert search.ends in search.true_pairs(), search.domain
         assert brackets[search.domain] == (without and without.at, first.at if first else PROBED), search.domain
         if not lifts:
@@ -199,9 +205,9 @@ def test_bad_copies_far_from_the_bracket_do_not_hold_up_the_search(store):
 
 
 def test_a_search_cut_short_by_bad_copies_goes_on_from_there(store):
-    history = [copy(0, False, 0), copy(1, True, 0), *(copy(n, True, n, ELSEWHERE) for n in range(2, 42))]
-    first = Searched(store, history)
-    second = Searched(store, history, logged=first.logged)
+    history = [copy(0, False, 0), copy(1, True, 0), *(copy(n, True, n, ELSEWHERE) for n in range(2, 250))]
+    first = Searched(store, history, batch=250)
+    second = Searched(store, history, logged=first.logged, batch=250)
     assert "too many bad copies" in str(first.error)
     assert second.numbers == (0, 1)
     assert not set(first.fetched) & set(second.fetched)
@@ -216,10 +222,10 @@ def test_a_resumed_search_takes_the_steps_of_an_unbroken_one(store):
         assert (resumed.ends, resumed.fetched) == (whole.ends, whole.fetched[done:]), seed
 
 
-def test_a_copy_that_keeps_erring_is_tried_in_three_runs(store):
+def test_a_copy_that_keeps_erring_is_tried_in_three_attempts(store):
     history, logged, rounds = [copy(0, False, 0), copy(1, True, 1, FAULT), copy(2, True, 2)], [], []
     for _ in range(4):
         search = Searched(store, history, logged=logged)
         logged = search.logged
-        rounds.append((history[1] in search.fetched, bool(search.witness.postponed), search.numbers))
+        rounds.append((history[1] in search.fetched, bool(search.reader.erring), search.numbers))
     assert rounds == [(True, True, (0, 2)), (True, True, (0, 2)), (True, False, (0, 2)), (False, False, (0, 2))]

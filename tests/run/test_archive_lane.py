@@ -1,0 +1,140 @@
+"""What a run does when the Archive turns it away, and how it catches up."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+
+from pipeline.derive.health import problems
+from pipeline.derive.weeks import next_catch_up
+from pipeline.net.pace import Pace
+from tests.fakeweb import BLOCKED, BOT_BLOCK, OPEN, Answer, Raw, too_many, utc, wait_for
+
+BEFORE, SINCE = utc("2025-01-01"), utc("2025-01-05")
+
+
+def add_blackouts(web, count):
+    domains = web.add_outlets(count, BLOCKED, "dark")
+    for domain in domains:
+        web.past[domain] = web.items[domain.split(".")[0]] = [(BEFORE, OPEN), (SINCE, BLOCKED)]
+    return domains
+
+
+def dated(pulse):
+    return [o.domain for o in pulse.tables.outlets if (o.blackout_after, o.blackout_by) == (BEFORE, SINCE)]
+
+
+def rows(ending):
+    return {row.source: row for row in ending.rows}
+
+
+def test_a_question_that_met_a_pause_goes_to_the_back_for_one_more_try(web, pulse):
+    web.add_outlets(3)
+    web.intercept = lambda request: too_many("1") if web.at_archive() == [request] else None
+    ending = pulse.refresh()
+    refused, following, _, again = web.at_archive()
+    assert (following.at - refused.at >= 1, again.target) == (True, refused.target)
+    assert {outlet.archive_access for outlet in ending.outlets} == {"no_captures"}
+    assert problems(ending.tables) == []
+
+
+def test_dropped_connections_bring_a_pause_a_slower_pace_and_every_answer(web, pulse, monkeypatch):
+    slowed = []
+    monkeypatch.setattr(Pace, "slow_down", lambda _: slowed.append(True))
+    web.add_outlets(20)
+    web.intercept = lambda request: Raw() if request in web.at_archive()[4:8] else None
+    assert (rows(pulse.refresh())["wayback"].succeeded, len(slowed)) == (20, 4)
+
+
+def test_the_archive_gets_six_times_an_outlets_timeout(web, pulse, monkeypatch):
+    monkeypatch.setenv("PULSE_TIMEOUT", "1")
+    domains = add_blackouts(web, 1)
+    web.intercept = lambda request: time.sleep(1.2) if request.door == "index" and request.is_listing else None
+    pulse.refresh()
+    assert dated(pulse) == domains
+
+
+def test_the_verdicts_are_published_while_the_archives_lane_is_paused(web, pulse):
+    web.add_outlets(40)
+    web.intercept = lambda request: too_many("600") if request.host == "web.archive.org" else None
+    stop, stages = threading.Event(), set()
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(pulse.refresh, stop=stop, listener=lambda progress: stages.add(progress.stage))
+        try:
+            wait_for(lambda: "wayback" in stages and web.at_archive())
+            assert [outlet.robots_status for outlet in pulse.tables.outlets] == ["open"] * 40
+        finally:
+            stop.set()
+    assert (run.result().status, len(web.at_archive())) == ("interrupted", 1)
+
+
+def test_a_standing_block_costs_one_request_and_the_second_witness_dates_them(web, pulse, cli, client):
+    domains = add_blackouts(web, 5)
+    web.intercept = lambda request: BOT_BLOCK if request.door == "replay" else None
+    pulse.enrol()
+    done = cli("refresh")
+    assert (done.returncode, len(web.at("replay")), dated(pulse)) == (0, 1, domains)
+    health = client.get("/healthz").json()
+    assert health["status"] == "degraded"
+    assert all("info@archive.org" in said for said in (done.stdout, *health["problems"]))
+
+
+@pytest.mark.parametrize(("fault", "most", "why"), [(too_many("0"), 3, "429"), (Raw(), 10, "no reply")])
+def test_a_closed_door_fails_its_stages_until_they_are_caught_up(web, pulse, fault, most, why):
+    web.add_outlets(20)
+    domains = add_blackouts(web, 1)
+    web.intercept = lambda request: fault if request.door else None
+    first = pulse.refresh()
+    assert (first.status, rows(first)["robots"].succeeded, len(web.at("index"))) == ("ok", 21, most)
+    for stage, count in (("wayback", 21), ("history", 2)):
+        row = rows(first)[stage]
+        assert (row.status, why in row.error_msg, row.error_msg.endswith(f"open: {count}")) == ("failed", True, True)
+
+    web.heal()
+    second = pulse.refresh(catching_up=True)
+    assert web.seen == web.at_archive()
+    assert {(row.run_id, row.status, row.error_msg) for row in second.rows} == {(first.rows[0].run_id, "ok", None)}
+    assert (dated(pulse), next_catch_up(second.rows), problems(second.tables)) == (domains, None, [])
+    web.heal()
+    pulse.refresh(catching_up=True)
+    assert web.seen == []
+
+
+@pytest.mark.parametrize("weekly", [False, True], ids=["catching up", "weekly runs alone"])
+def test_no_kind_of_work_starves_under_a_ration(web, pulse, weekly):
+    web.add_outlets(40)
+    domains = add_blackouts(web, 3)
+    web.items.clear()
+    for attempt in range(4):
+        web.heal()
+        web.intercept = lambda request: too_many() if request.door == "index" and len(web.at("index")) > 6 else None
+        pulse.skip(days=7 * weekly)
+        pulse.refresh(catching_up=bool(attempt) and not weekly)
+    assert dated(pulse) == domains
+    assert sum(outlet.archive_access is not None for outlet in pulse.tables.outlets) > 6
+
+
+@pytest.mark.parametrize("fault", [Answer(status=500), Raw()], ids=["error", "no reply"])
+@pytest.mark.parametrize(("erring", "status"), [(1, "ok"), (2, "failed")], ids=["a twentieth", "a tenth"])
+def test_catching_up_ends_after_three_attempts(web, pulse, fault, erring, status):
+    domains = web.add_outlets(20)
+    web.intercept = lambda request: fault if request.query.get("url") in domains[:erring] else None
+    waits = []
+    for attempt in range(3):
+        row = rows(ending := pulse.refresh(catching_up=bool(attempt)))["wayback"]
+        waits.append((due := next_catch_up(ending.rows)) and due - row.finished_at)
+    assert waits == [timedelta(hours=1), timedelta(hours=2), None]
+    assert (row.status, row.failed, "next weekly run" in row.error_msg) == (status, erring, True)
+    web.heal()
+    pulse.refresh(catching_up=True)
+    assert web.seen == []
+    assert rows(pulse.refresh())["wayback"].succeeded == 20
+
+
+def test_catching_up_needs_a_run_and_takes_no_outlets(web, pulse, cli):
+    web.add_outlets(1)
+    pulse.enrol()
+    assert (cli("refresh", "--catch-up").returncode, cli("refresh", "--catch-up", "--only", "x").returncode) == (1, 2)
+    assert web.seen == []
