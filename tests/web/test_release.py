@@ -22,7 +22,7 @@ from pipeline.store import log
 from pipeline.store.bodies import body_path
 from pipeline.upkeep import roster_edits
 from pipeline.web import chart_images
-from pipeline.web.release import bundle_route
+from pipeline.web.release import bundle_route, contents
 from tests.fakeweb import BLOCKED
 from tests.sample_outlets import IN_BLACKOUT
 
@@ -69,6 +69,7 @@ def assert_stands_alone(files):
 
 
 def test_a_release_is_whole_valid_and_the_same_the_second_time(sample, cli, web, tmp_path, monkeypatch):
+    monkeypatch.setattr(contents, "_ROWS_IN_A_GROUP", 5)
     draw = chart_images._draw
     draw_once = functools.cache(lambda spec: draw(json.loads(spec)))
     monkeypatch.setattr(chart_images, "_draw", lambda spec: draw_once(json.dumps(spec)))

@@ -1,6 +1,7 @@
 """The files of a release, one after another. Nothing here reads the clock, so the same tables give the same bytes."""
 
 import hashlib
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -19,24 +20,18 @@ from pipeline.model.errors import Incomplete, InputError, PulseError
 from pipeline.model.settings import Settings
 from pipeline.model.tables import EXPORTED, TABLES, Outlet
 from pipeline.model.terms import Format
+from pipeline.upkeep.publishing import release_memory
 from pipeline.web import chart_images, evidence, exports, html, notices
 from pipeline.web.datapackage import datapackage
 from pipeline.web.exports import Rows
 from pipeline.web.links import FileLinks
+from pipeline.web.release import INDEX, MANIFEST, SUMS, File
 from pipeline.web.view import View
 from pipeline.wording import formats, headlines
 from pipeline.wording.command import NAME as PROGRAM
 
-INDEX, MANIFEST, SUMS = "index.html", "manifest.json", "SHA256SUMS"
 _ROWS_IN_A_GROUP = 100_000  # of a parquet file
 _HUGE = 1_000_000  # rows that might pass 2 GiB as text
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    pieces: Iterable[bytes]  # to be read to their end before the next file is asked for
-    may_be_huge: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,16 +90,19 @@ def _json_file(name: str, content: Any) -> File:
 
 
 def _as_parquet(columns: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
-    sink, group = pa.BufferOutputStream(), []
+    sink, group = io.BytesIO(), []
     with pq.ParquetWriter(sink, columns, compression="zstd") as writer:
         for batch in batches:
             group.append(batch)
             if sum(map(len, group)) >= _ROWS_IN_A_GROUP:
                 writer.write_table(pa.Table.from_batches(group))
                 group.clear()
+                yield sink.getvalue()
+                sink.seek(0)  # Arrow keeps its own count of what it has written
+                sink.truncate()
         if group:
             writer.write_table(pa.Table.from_batches(group))
-    yield sink.getvalue().to_pybytes()
+    yield sink.getvalue()
 
 
 class _Release:
@@ -152,6 +150,7 @@ class _Release:
 
     def _charts(self) -> Iterator[File]:
         for name in self._plan.charts:
+            release_memory()  # the process that draws needs its own
             drawing, images = chart_images.images_of(self._view, CHARTS[name], self._plan.filters, {}, self._plan.site)
             self._drawings[name] = drawing
             yield from (File(f"charts/{name}.{ending}", [image]) for ending, image in images.items())

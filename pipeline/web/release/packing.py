@@ -12,7 +12,7 @@ from typing import IO
 from filelock import FileLock, Timeout
 
 from pipeline.model.errors import InputError, PulseError
-from pipeline.web.release.contents import INDEX, MANIFEST, SUMS, File
+from pipeline.web.release import INDEX, MANIFEST, SUMS, File
 from pipeline.wording.command import NAME as PROGRAM
 
 _PARTIAL = ".partial"
