@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import Figure, busy, clicks, deriving, judging, load, picking, releasing, searching, weekly_run
+from benchmarks import Figure, busy, clicks, deriving, judging, load, months, picking, releasing, searching, weekly_run
 from benchmarks.stores import Stores
 
 
@@ -28,6 +28,7 @@ def main() -> None:
             "searching": lambda: searching.measure(stores),
             "deriving": lambda: deriving.measure(stores),
             "clicks": lambda: clicks.measure(stores),
+            "months": lambda: months.measure(stores),
             "load": lambda: load.measure(stores, scratch),
             "busy": lambda: busy.measure(stores),
             "releasing": lambda: releasing.measure(stores, scratch),

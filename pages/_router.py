@@ -10,6 +10,7 @@ from pipeline.wording.command import command
 PAGES = (
     ("roster", "Roster", True),
     ("timeline", "Timeline", True),
+    ("compare", "Compare", True),
     ("lost", "What is lost", True),
     ("changes", "Changes", True),
     ("map", "Map", True),

@@ -1,20 +1,43 @@
 """Our count by Nieman Lab's definition, beside its figures and beside our own measure."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import streamlit as st
 
 from pages.components import frame
 from pages.components.columns import outlet_columns, roster_link
+from pages.components.month_parts import by_position, compare_link, file_cell
 from pages.components.tables import Cell, Columns, show_table
 from pipeline.figures.filters import Filters
-from pipeline.figures.nieman import PUBLISHED, Comparison, Figure
+from pipeline.figures.months import grid_of
+from pipeline.figures.nieman import ARTICLES, Comparison, Figure, recount
 from pipeline.model.agents import ARCHIVE_AGENTS
 from pipeline.model.tables import Outlet
 from pipeline.roster.nieman import URL
-from pipeline.wording import formats, headlines
+from pipeline.wording import formats, headlines, months
 
 
-def our_figures() -> list[Figure]:
-    who, when = "Fictional demo" if view.fictional else "This tracker", headlines.as_of(counts)
+def our_name() -> str:
+    return "Fictional demo" if view.fictional else "This tracker"
+
+
+def beside_theirs() -> Iterator[Figure]:
+    for article in ARTICLES:
+        yield article.figure
+        if found := recounts.get(article.month):
+            yield Figure(
+                who=our_name(),
+                when=months.name(article.month),
+                outlets=len(found.counted),
+                local=found.local,
+                sample=f"The {formats.count(found.tally.known, 'US outlet')} known in that month",
+                agents="Those of that month’s article",
+            )
+
+
+def todays_figures() -> list[Figure]:
+    who, when = our_name(), headlines.as_of(counts)
     sample = f"The {formats.count(ours.read, 'US outlet')} that we read"
     return [
         Figure(who, when, ours.january, None, sample, "January’s four"),
@@ -23,7 +46,22 @@ def our_figures() -> list[Figure]:
     ]
 
 
-def show_figures(figures: list[Figure]) -> None:
+def show_recounted() -> None:
+    def file(month: str, at: int) -> Cell:
+        return file_cell(grid_of(view).row(at, month), ", ".join(recounts[month].counted.get(at, ["None of them"])))
+
+    positions = sorted({at for found in recounts.values() for at in found.counted})
+    frame.section(f"Whom we count in either month: {formats.count(len(positions), 'outlet')}", "recounted-list")
+    frame.note(
+        "Each month names the article’s agents that the outlet restricted, and leads to the file.",
+        {"Compare the two months by our definition": compare_link(Filters(), ARTICLES[0].month, ARTICLES[-1].month)},
+    )
+    if positions:
+        columns = by_position(view, {formats.month(month): partial(file, month) for month in recounts})
+        show_table(view, "recounted", "Outlets in the recounts", positions, columns, per_page=10)
+
+
+def show_figures(name: str, title: str, figures: list[Figure]) -> None:
     columns: Columns[Figure] = {
         "Who": lambda figure: Cell(figure.who, note=figure.when),
         "Count": lambda figure: figure.outlets,
@@ -31,7 +69,7 @@ def show_figures(figures: list[Figure]) -> None:
         "Known to be local": lambda figure: figure.local,
         "Sample": lambda figure: figure.sample,
     }
-    show_table(view, "figures", "Their counts and ours", figures, columns)
+    show_table(view, name, title, figures, columns)
 
 
 def show_agents() -> None:
@@ -69,35 +107,58 @@ def show_differences() -> None:
     )
 
 
-view = frame.view()
-ours, counts = view.remember("against Nieman Lab", lambda: Comparison.of(view.outlets)), view.counts()
-
-st.title("Against Nieman Lab’s count", anchor=False)
-if counts.read:
-    frame.lead_with_count(
+def show_today() -> None:
+    frame.section("Today, by both definitions", "today")
+    frame.paragraph(
         f"By Nieman Lab’s definition we count {ours.theirs:,} of the {formats.count(ours.read, 'outlet')} that we "
         f"read, as of {headlines.as_of(counts)}. By our own, {ours.blackout:,} are in blackout. "
-        f"{headlines.crawler_share(counts)}",
-        view,
-        Filters(),
-        f"Both definitions: {ours.both:,}. Only theirs: {len(ours.only_theirs):,}. Only ours: {len(ours.only_ours):,}.",
+        f"{headlines.crawler_share(counts)}"
     )
-    show_figures([*PUBLISHED, *our_figures()])
+    overlap = (
+        f"Both definitions: {ours.both:,}. Only theirs: {len(ours.only_theirs):,}. Only ours: {len(ours.only_ours):,}."
+    )
+    frame.note(headlines.joined(overlap, headlines.caveats(counts)))
+    show_figures("today-figures", "Our counts today", todays_figures())
     show_agents()
     show_differences()
-else:
-    frame.lead("No robots.txt has been read yet, so we have no count to set beside these.")
-    show_figures(list(PUBLISHED))
 
-frame.section("Why the figures differ", "why")
-st.markdown(f"""
-- **Sample.** January’s figure covers every country on News Homepages’ list. May’s adds sites that the reporters checked
-  themselves, and we have no list of those. Ours is US outlets only, and leaves out any whose file we could not read.
-- **Date.** Outlets add and lift rules. Nieman Lab’s figures are from two days, and ours is from our latest check.
-- **Definition.** Nieman Lab counts a site that disallows at least one of its agents. We read that as a group that names
-  the agent and has any `Disallow` in force, however narrow. Our *blackout* needs the whole site or its stories to be
-  barred. It also counts `ia_archiver` and a site-wide rule for `*`, and leaves out names such as Archive-It.
+
+def explain() -> None:
+    frame.section("Why the totals differ", "why")
+    st.markdown(f"""
+- **Their sample.** Both articles start from News Homepages’ list. May’s adds sites that the reporters checked
+  themselves, and we have no list of those. Our roster also has outlets from other sources.
+- **Their non-US sites.** About 275 of that list’s 1,167 sites are outside the US. We track US outlets only.
+- **Our unknown months.** We leave out an outlet where no copy of its robots.txt speaks for the month, and until we have
+  read its history. Any of those may have been blocking.
+- **The day.** Their figures are from two days. Ours take each month’s last copy.
+- **The definition.** Nieman Lab counts a site that disallows at least one of its agents. We read that as a group
+  that names the agent and has any `Disallow` in force, however narrow. Our *blackout* needs the whole site or its
+  stories to be barred. It also counts `ia_archiver` and a site-wide rule for `*`, and leaves out names like Archive-It.
 
 The published figures are from [Nieman Lab’s article of May 20, 2026]({URL}) and its article of January 28.
 {"They are real. Only the demo’s own counts are invented." if view.fictional else ""}
 """)
+
+
+view = frame.view()
+ours, counts = view.remember("against Nieman Lab", lambda: Comparison.of(view.outlets)), view.counts()
+recounts = view.remember("recounts", lambda: {a.month: found for a in ARTICLES if (found := recount(view, a))})
+back_fill = grid_of(view).back_fill
+
+st.title("Against Nieman Lab’s count", anchor=False)
+if recounts:
+    told = headlines.joined(*map(months.recounted, recounts.values()))
+    frame.lead(told, headlines.joined(months.progress(back_fill), months.unfinished(back_fill.total - back_fill.done)))
+elif counts.read:
+    frame.lead("We know no outlet’s January or May 2026 yet, so we can only count today.", months.progress(back_fill))
+else:
+    frame.lead("No robots.txt has been read yet, so we have no count to set beside these.")
+show_figures("figures", "Their counts and ours", list(beside_theirs()))
+for each in recounts.values():
+    frame.note(months.recount_basis(each))
+explain()
+if recounts:
+    show_recounted()
+if counts.read:
+    show_today()

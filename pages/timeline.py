@@ -1,4 +1,4 @@
-"""When the present blackouts began."""
+"""The count month by month, and when the present blackouts began."""
 
 from collections import Counter
 from datetime import date
@@ -10,7 +10,10 @@ from pages.components import address, frame
 from pages.components.charts import show_chart
 from pages.components.columns import OUTLET, began, show_no_match, show_outlets
 from pages.components.filter_bar import filter_bar, filters_in_force
+from pages.components.month_parts import FIRST_FILTERS, count_crawler_only
 from pages.components.tables import Cell, Columns, show_table
+from pages.components.timeline_months import lead, show_months
+from pipeline.charts.months_chart import BY_OWNER, SPLIT
 from pipeline.charts.starts_charts import BY, BY_CRAWLER
 from pipeline.figures.filters import Filters
 from pipeline.figures.starts import Starts, starts_among
@@ -24,7 +27,7 @@ CHARTS = {"starts": "Running total", "outlet-starts": "Each outlet", "snapshots"
 FROM, TO = "from", "to"
 
 
-def show_months(view: View, starts: Starts) -> None:
+def show_each_month(view: View, starts: Starts) -> None:
     def month_cell(month: date) -> Cell:
         link = address.link(dict.fromkeys((FROM, TO), f"{month:%Y-%m}"), to="period")
         return Cell(f"{month:%b %Y}", link, order=month)
@@ -79,12 +82,18 @@ def show_period(view: View, starts: Starts) -> None:
 def show_starts(view: View, filters: Filters, crawler_only: bool) -> None:
     """The section on starts: a chart, the count of each month, and the outlets of a period."""
     starts = starts_among(view, filters, crawler_only)
+    frame.section("When did today’s blackouts begin?", "when-begun")
+    if starts.counts.read:
+        frame.paragraph(headlines.starts(starts))
+        frame.note(
+            headlines.joined(headlines.how_dated(starts) if starts.each else None, headlines.caveats(starts.counts))
+        )
     name = address.switch("chart", "Chart", CHARTS)
     drawing = show_chart(view, name, filters, {BY: BY_CRAWLER} if crawler_only and name != "snapshots" else None)
     if name == "snapshots":
         frame.paragraph(drawing.note if drawing else "We know of no snapshot of these outlets’ homepages.")
     if starts.each:
-        show_months(view, starts)
+        show_each_month(view, starts)
         show_period(view, starts)
     elif starts.counts.read:
         frame.paragraph("None of these outlets is known to be in such a blackout, so there is no start to draw.")
@@ -94,15 +103,16 @@ def show_starts(view: View, filters: Filters, crawler_only: bool) -> None:
 
 view = frame.view()
 filters = filters_in_force(view)
-st.title("When did the blackouts begin?", anchor=False)
+st.title("How many shut the Archive out, month by month?", anchor=False)
 answer = st.container()
-filter_bar(view)
-crawler_only = address.switch(BY, "Count", {"either": "Either agent", BY_CRAWLER: f"Only {CRAWLER}"}) == BY_CRAWLER
+filter_bar(view, FIRST_FILTERS)
+with st.container(horizontal=True):
+    crawler_only = count_crawler_only()
+    split = address.switch(SPLIT, "Owners", {"none": "Together", BY_OWNER: "Apart"})
 with answer:
-    found = starts_among(view, filters, crawler_only)
-    told = headlines.starts(found) if found.counts.read else headlines.headline(found.counts)
-    frame.lead_with_count(told, view, filters, headlines.how_dated(found) if found.each else None)
-if found.counts.outlets:
+    lead(view, filters, crawler_only)
+if view.counts(filters).outlets:
+    show_months(view, filters, crawler_only, by_owner=split == BY_OWNER)
     show_starts(view, filters, crawler_only)
 else:
     show_no_match(view, filters)

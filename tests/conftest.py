@@ -22,7 +22,7 @@ from pipeline.store.published import read_tables
 from pipeline.upkeep import roster_edits
 from pipeline.web import server
 from pipeline.web.routes import ROUTES
-from tests import fakeweb, sample_outlets, sampled_stories
+from tests import dated_outlets, fakeweb, sample_outlets, sampled_stories
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -137,6 +137,17 @@ def stories_folder(tmp_path_factory):
 def stories_store(stories_folder, monkeypatch):
     monkeypatch.setenv("PULSE_DATA_DIR", str(stories_folder))
     return Store(stories_folder)
+
+
+@pytest.fixture(scope="session")
+def months_folder(tmp_path_factory):
+    return dated_outlets.build(tmp_path_factory.mktemp("months")).path
+
+
+@pytest.fixture
+def months_store(months_folder, monkeypatch):
+    monkeypatch.setenv("PULSE_DATA_DIR", str(months_folder))
+    return Store(months_folder)
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def lead_with_count(
     """
     counts = shown.counts(filters)
     if not counts.outlets:
-        lead("No outlet matches these filters." if filters else "The roster is empty.")
+        lead(headlines.no_match(filters))
         return
     so_far = "Incomplete count:" if counts.read and notices.is_incomplete(shown) else None
     among = "With these filters:" if filters and counts.read else None

@@ -1,6 +1,6 @@
 """The table of charts. The pages, /chart/NAME and releases all read it."""
 
-from pipeline.charts import map_chart, owners_chart, starts_charts, stories_chart
+from pipeline.charts import map_chart, months_chart, owners_chart, starts_charts, stories_chart
 from pipeline.charts.chart import Chart
 from pipeline.wording import losses
 
@@ -13,6 +13,13 @@ CHARTS = {
         "Those since lifted are not counted.",
         draw=starts_charts.running_total,
         options=starts_charts.OPTIONS,
+    ),
+    "months": Chart(
+        title="Outlets in blackout, month by month",
+        caveat="Every month holds the same outlets: those whose history we have read. Where the unknown part shrinks, "
+        "a rise may be only outlets coming into view. The last month is not over.",
+        draw=months_chart.by_month,
+        options=months_chart.OPTIONS,
     ),
     "map": Chart(
         title="Outlets in blackout, by state",

@@ -26,7 +26,7 @@ _HEADING = 26
 _LEGIBLE = 13  # the thinnest row that has room for a name
 
 
-def _time_axis(field: str, first: date, last: date, orient: Any = "bottom") -> alt.X:
+def time_axis(field: str, first: date, last: date, orient: Any = "bottom") -> alt.X:
     margin = max((last - first) / 50, timedelta(days=5))
     ends = (first - margin, last + margin)
     domain = [alt.DateTime(year=end.year, month=end.month, date=end.day, utc=True) for end in ends]
@@ -58,7 +58,7 @@ def running_total(tables: IndexedTables, filters: Filters, options: Options) -> 
     end = (max(*starts.by_month, tables.tables.generated_at.date().replace(day=1)) + timedelta(days=31)).replace(day=1)
     marks += [mark | {"date": end.isoformat()} for mark in marks[-len(labels.METHODS) :]]  # the last step's width
     chart = chart_of(marks).encode(
-        x=_time_axis("date", min(starts.by_month), end),
+        x=time_axis("date", min(starts.by_month), end),
         y=alt.Y("Outlets:Q", title=None, axis=alt.Axis(tickMinStep=1, format=",d")),
         color=colours("Dated", _COLOURS, direction="vertical"),
         order="order:Q",
@@ -96,13 +96,13 @@ def _outlet_layers(marks: Rows, headings: Rows, step: float, height: float, ends
     outlets = chart_of(marks).encode(y=down, tooltip=["Outlet:N", "Owner:N", "Began:N", "Dated:N"])
     proven = alt.datum.Dated == labels.METHODS[StartMethod.BRACKETED]
     spans = outlets.mark_rule(clip=True, strokeWidth=max(step * 0.6, min(step, 1.6))).encode(
-        x=_time_axis("after", *ends, "top"),
+        x=time_axis("after", *ends, "top"),
         x2="by:T",
         color=colour,
         opacity=alt.when(proven).then(alt.value(0.9)).otherwise(alt.value(0.22)),
     )
     points = outlets.mark_point(filled=True, opacity=1).encode(
-        x=_time_axis("date", *ends, "top"),
+        x=time_axis("date", *ends, "top"),
         color=colour,
         shape=alt.Shape("Dated:N", scale=_SHAPES, legend=legend(direction="vertical")),
         size=alt.when(proven).then(alt.value(max(step * 0.7, 2.5) ** 2)).otherwise(alt.value(max(step * 7, 40))),
@@ -156,7 +156,7 @@ def last_snapshots(tables: IndexedTables, filters: Filters, _options: Options) -
     ]
     marks = [row | {"spread": crc32(row["Domain"].encode()) % 1000, "date": row["Last snapshot"]} for row in rows]
     chart = chart_of(marks).encode(
-        x=_time_axis("date", min(moment for _, moment in dated), tables.tables.generated_at),
+        x=time_axis("date", min(moment for _, moment in dated), tables.tables.generated_at),
         y=alt.Y("Verdict:N", title=None, sort=list(headlines.VERDICTS.values()), scale=alt.Scale(paddingInner=0.3)),
         yOffset="spread:Q",
         color=colours("Status", {labels.STATUSES[s]: colour for s, colour in labels.COLOURS.items()}, columns=3),

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from pipeline.figures.filters import Filters
+from pipeline.figures.indexed import IndexedTables
+from pipeline.figures.months import Tally, finished, grid_of, tallies
 from pipeline.model.agents import ALL_AGENTS, ARCHIVE_AGENTS, CRAWLER, NIEMAN_AGENTS
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import Scope
+from pipeline.model.terms import RosterSource, Scope
 
 JANUARY_AGENTS = frozenset({"archive-it", CRAWLER, "ia_archiver-web.archive.org", "special_archiver"})
 
@@ -20,25 +23,68 @@ class Figure(NamedTuple):
     agents: str
 
 
+class Article(NamedTuple):
+    month: str
+    agents: frozenset[str]
+    figure: Figure
+
+
 # As in Nieman Lab's two articles.
-PUBLISHED = (
-    Figure(
-        who="Nieman Lab",
-        when="Jan 28, 2026",
-        outlets=241,
-        local=None,
-        sample="The 1,167 sites of News Homepages’ list, in all countries",
-        agents="Archive-It, archive.org_bot, ia_archiver-web.archive.org, Special_archiver",
+ARTICLES = (
+    Article(
+        month="2026-01",
+        agents=JANUARY_AGENTS,
+        figure=Figure(
+            who="Nieman Lab",
+            when="Jan 28, 2026",
+            outlets=241,
+            local=None,
+            sample="The 1,167 sites of News Homepages’ list, in all countries",
+            agents="Archive-It, archive.org_bot, ia_archiver-web.archive.org, Special_archiver",
+        ),
     ),
-    Figure(
-        who="Nieman Lab",
-        when="May 20, 2026",
-        outlets=382,
-        local=342,
-        sample="That list, and sites that the reporters checked",
-        agents="Those four and three Heritrix names",
+    Article(
+        month="2026-05",
+        agents=frozenset(NIEMAN_AGENTS),
+        figure=Figure(
+            who="Nieman Lab",
+            when="May 20, 2026",
+            outlets=382,
+            local=342,
+            sample="News Homepages’ list, and sites that the reporters checked",
+            agents="January’s four, and three Heritrix names",
+        ),
     ),
 )
+
+
+@dataclass(frozen=True)
+class Recount:
+    """An article's month by that article's own agents, among outlets whose back-fill is finished."""
+
+    article: Article
+    tally: Tally
+    counted: dict[int, list[str]]  # by position in the roster: which of those agents it restricts
+    local: int
+    on_their_list: int  # News Homepages', which both articles began from
+
+
+def recount(tables: IndexedTables, article: Article) -> Recount | None:
+    """None if no outlet is known in that month."""
+    grid, positions = grid_of(tables), finished(tables, Filters())
+    tally = next((tally for tally in tallies(grid, positions) if tally.month == article.month and tally.known), None)
+    if tally is None:
+        return None
+    named = zip(positions.tolist(), grid.values("nieman_agents", positions, article.month), strict=True)
+    counted = {at: theirs for at, agents in named if (theirs := sorted(article.agents.intersection(agents or ())))}
+    outlets = [tables.outlets[at] for at in counted]
+    return Recount(
+        article=article,
+        tally=tally,
+        counted=counted,
+        local=sum(outlet.scope == Scope.LOCAL for outlet in outlets),
+        on_their_list=sum(RosterSource.SITE_LIST in outlet.listed_by for outlet in outlets),
+    )
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,10 @@ def among(tables: IndexedTables, filters: Filters) -> str | None:
     return f"Filters: {filters.words(tables.choices)}." if filters else None
 
 
+def no_match(filters: Filters) -> str:
+    return "No outlet matches these filters." if filters else "The roster is empty."
+
+
 def as_of(counts: Counts) -> str:
     return days(*counts.days) if counts.days else ""
 

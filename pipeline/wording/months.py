@@ -1,0 +1,165 @@
+"""Counts by month as sentences. Each says whom it counts, and a change is told only of outlets known in both months."""
+
+from datetime import date
+
+from pipeline.derive.weeks import BackFill
+from pipeline.figures.filters import Filters
+from pipeline.figures.groups import LEAST_FOR_A_SHARE
+from pipeline.figures.months import Series, Step, Tally
+from pipeline.figures.nieman import Recount
+from pipeline.figures.two_months import Course, TwoMonths
+from pipeline.model.agents import CRAWLER
+from pipeline.wording.formats import count
+from pipeline.wording.headlines import joined
+
+COURSES = {
+    Course.BEGAN: "Began",
+    Course.LIFTED: "Lifted",
+    Course.STAYED: "Stayed in blackout",
+    Course.NEITHER: "In neither month",
+    Course.UNKNOWN: "Unknown",
+}
+_BY_VERDICT = ("blackout", "status", "agent")
+
+
+def name(month: str) -> str:
+    return f"{date.fromisoformat(f'{month}-01'):%B %Y}"
+
+
+def _shut(number: int, crawler_only: bool) -> str:
+    return f"shut out {CRAWLER}" if crawler_only else f"{'was' if number == 1 else 'were'} in blackout"
+
+
+def progress(back_fill: BackFill) -> str | None:
+    if back_fill.done == back_fill.total:
+        return None
+    if not back_fill.done:
+        return "Weekly runs read the outlets’ histories, as far as the budget of requests to the Archive allows."
+    weeks = back_fill.weeks_left
+    return joined(
+        f"We have read the history of {back_fill.done:,} of the roster’s {count(back_fill.total, 'outlet')}, "
+        "in an order that has nothing to do with their verdicts.",
+        f"At the last run’s rate, the rest will take about {count(weeks, 'week')}."
+        if weeks
+        else "We cannot yet say how long the rest will take.",
+    )
+
+
+def unfinished(number: int) -> str | None:
+    return f"Left out until we have read their history: {count(number, 'outlet')}." if number else None
+
+
+def chosen_by_verdict(filters: Filters) -> str | None:
+    told = (
+        "These filters choose outlets by today’s verdict, which slants their past: it is no trend for outlets at large."
+    )
+    return told if filters.only(_BY_VERDICT) else None
+
+
+def no_count(series: Series) -> str:
+    if series.finished:
+        return f"We know no month of the {count(series.finished, 'outlet')} whose history we have read."
+    return "We have not yet read the history of any of these outlets, so there is no count by month."
+
+
+def headline(tally: Tally, crawler_only: bool) -> str:
+    number = tally.shut(crawler_only)
+    return joined(
+        f"In {name(tally.month)}, {number:,} of the {count(tally.known, 'outlet')} known in that month "
+        f"{_shut(number, crawler_only)}.",
+        f"{tally.crawler:,} of those shut out {CRAWLER}, the Archive’s own crawler."
+        if number and not crawler_only
+        else None,
+    )
+
+
+def trend(pair: TwoMonths) -> str | None:
+    shift, (first, last) = pair.shift, map(name, pair.months)
+    if not shift.compared or first == last:
+        return None
+    return (
+        f"Among the {shift.compared:,} also known in {first}, "
+        f"the count was {shift.before:,} then and {shift.after:,} in {last}."
+    )
+
+
+def _rests_on(witnessed: int, by_neighbours: int) -> str | None:
+    parts = [
+        f"{witnessed:,} by a witness’s copy" if witnessed else None,
+        f"{by_neighbours:,} only as the copies before and after agree" if by_neighbours else None,
+    ]
+    return f"Of those known, we know {', and '.join(filter(None, parts))}." if any(parts) else None
+
+
+def whom_it_counts(series: Series, quoted: Tally) -> str:
+    return joined(
+        f"Every month holds the same {count(series.finished, 'outlet')}, whose history we have read.",
+        f"Unknown in {name(quoted.month)}: {quoted.unknown:,}.",
+        _rests_on(quoted.witnessed, quoted.by_neighbours),
+        unfinished(series.chosen - series.finished),
+    )
+
+
+def figures(tally: Tally, crawler_only: bool) -> dict[str, int | float | None]:
+    """A month's counts, under their column titles. Blank, and not zero, where nothing is known."""
+    either = {"In blackout": tally.blackout if tally.known else None}
+    crawler = {f"Shut out {CRAWLER}": tally.crawler if tally.known else None}
+    asked, other = (crawler, either) if crawler_only else (either, crawler)
+    share = round(tally.shut(crawler_only) / tally.known, 2) if tally.known >= LEAST_FOR_A_SHARE else None
+    return {**asked, "Known": tally.known, "Unknown": tally.unknown, "Share of known": share, **other}
+
+
+def reasons(tally: Tally, step: Step | None) -> dict[str, int | None]:
+    """Why a month's count differs from the last, and what it rests on."""
+    return {
+        "Began": step.began if step else None,
+        "Lifted": step.lifted if step else None,
+        "Came into view": step.came_into_view if step else None,
+        "Went out of view": step.went_out_of_view if step else None,
+        "From a witness": tally.witnessed,
+        "By neighbours": tally.by_neighbours,
+    }
+
+
+def comparison(pair: TwoMonths) -> str:
+    shift, (first, last) = pair.shift, map(name, pair.months)
+    if not shift.compared:
+        return f"None of these outlets is known in both {first} and {last}, so there is nothing to compare."
+    if first == last:
+        return (
+            f"In {first}, {shift.before:,} of the {count(shift.compared, 'outlet')} known in that month "
+            f"{_shut(shift.before, pair.crawler_only)}. Choose a second month to compare it with."
+        )
+    return joined(
+        f"Of the {count(shift.compared, 'outlet')} known in both months, {shift.before:,} "
+        f"{_shut(shift.before, pair.crawler_only)} in {first} and {shift.after:,} in {last}: "
+        f"{shift.began:,} began, {shift.lifted:,} lifted and {shift.stayed:,} stayed.",
+        f"For {CRAWLER}, the Archive’s own crawler, the counts were {pair.crawler[0]:,} and {pair.crawler[1]:,}."
+        if (shift.before or shift.after) and not pair.crawler_only
+        else None,
+    )
+
+
+def left_out(pair: TwoMonths) -> str:
+    unknown = pair.shift.unknown
+    return joined(
+        _rests_on(pair.witnessed, pair.by_neighbours),
+        f"Left out as unknown in either month: {count(unknown, 'outlet')}." if unknown else None,
+        unfinished(pair.unfinished),
+    )
+
+
+def recounted(found: Recount) -> str:
+    return (
+        f"For {name(found.article.month)}, Nieman Lab counted {found.article.figure.outlets:,} sites, and by its "
+        f"agents we count {len(found.counted):,} of the {count(found.tally.known, 'outlet')} known in that month."
+    )
+
+
+def recount_basis(found: Recount) -> str:
+    tally = found.tally
+    return joined(
+        f"{name(tally.month)}: {count(tally.known, 'outlet')} known and {tally.unknown:,} unknown.",
+        _rests_on(tally.witnessed, tally.by_neighbours),
+        f"News Homepages’ list has {found.on_their_list:,} of those that we count.",
+    )

@@ -1,0 +1,47 @@
+from collections import Counter
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import pytest
+
+from pipeline import demo
+from pipeline.figures.filters import Filters
+from pipeline.figures.indexed import IndexedTables
+from pipeline.figures.two_months import two_months
+from pipeline.model import clock
+from pipeline.model.terms import ChangeKind, CopySource, Failure, KnownBy, Stage, StartMethod
+from pipeline.store.folder import Store
+from pipeline.store.published import read_tables
+
+
+@pytest.fixture(scope="module")
+def tables(demo_folder):
+    return read_tables(Store(demo_folder))[1]
+
+
+def test_the_demo_shows_every_kind_of_thing(tables):
+    def seen(column):
+        return {getattr(outlet, column) for outlet in tables.outlets}
+
+    assert seen("history_done") == {True, False}
+    assert seen("evidence_source") == {None, *CopySource}
+    assert seen("blackout_start_method") == {None, *StartMethod}
+    assert Failure.BLANK_FILE in seen("failure_reason")
+    assert {change.kind for change in tables.changes} == set(ChangeKind) - {ChangeKind.CRAWLER_UNBLOCKED}
+    assert {run.source for run in tables.runs} >= set(Stage) - {Stage.ROSTER}
+    assert set(tables.months["known_by"].to_pylist()) == {None, *KnownBy}
+    assert max(Counter((spell["domain"], spell["agent"]) for spell in tables.spells.to_pylist()).values()) == 2
+
+
+def test_no_address_in_the_demo_is_real(tables):
+    urls = [*tables.versions["first_url"].to_pylist(), *tables.versions["last_url"].to_pylist()]
+    hosts = {urlsplit(url).hostname for url in urls} | {outlet.host for outlet in tables.outlets}
+    assert {host.rpartition(".")[2] for host in hosts} == {"example"}
+
+
+def test_years_from_now_some_still_lift_between_january_and_may_2026(tmp_path, monkeypatch):
+    later = clock.now() + timedelta(days=1500)
+    monkeypatch.setattr(clock, "now", lambda: later)
+    tables = IndexedTables(read_tables(demo.build(tmp_path, outlets=200, weeks=8))[1])
+    shift = two_months(tables, Filters(), ("2026-01", "2026-05"), crawler_only=False).shift
+    assert min(shift.began, shift.lifted, shift.stayed, shift.unknown) > 0
