@@ -167,7 +167,7 @@ class Web:
         domain = _domain(address)
         if address.endswith("/robots.txt"):
             path, copies = "robots.txt", [(at, body, "200") for at, body in self.past.get(domain, [])]
-        elif address == domain:
+        elif address in (domain, f"https://{domain}/"):
             path, copies = "", [(at, b"", "200") for at in self.homepages.get(domain, [])]
             copies += [(at, b"", "302") for at in self.redirecting.get(domain, [])]
         else:

@@ -105,14 +105,18 @@ def test_it_says_when_wayback_withholds_the_site_or_the_file_may_be_old(sample, 
     assert "may have changed since we last read it" in said(on_the_page(sample, "flaky.example/a"))
 
 
-def test_check_gives_lines_dates_and_captures(sample, cli, web):
-    web.homepages["herald.example"] = [utc("2019-02-01"), utc("2024-02-01")]
+def test_check_gives_lines_and_dates(sample, cli, web):
     answer = json.loads(cli("check", " WWW.Herald.example/caf%c3%a9?x=1#top ", "--json").stdout)
     assert (answer["domain"], answer["path"]) == ("herald.example", "/caf%C3%A9?x=1")
     assert [(a["agent"], a["allowed"], a["line"], a["since_after"], a["since_by"]) for a in answer["agents"]] == [
         ("archive.org_bot", False, 6, "2025-06-01T00:00:00Z", "2025-06-05T00:00:00Z"),
         ("ia_archiver", False, 6, "2024-01-10T00:00:00Z", "2024-01-14T00:00:00Z"),
     ]
+
+
+def test_check_gives_the_first_and_last_capture(sample, cli, web):
+    web.homepages["herald.example"] = [utc("2019-02-01"), utc("2024-02-01")]
+    answer = json.loads(cli("check", "herald.example/?utm_source=x", "--json").stdout)
     held = (answer["archive_access"], answer["first_capture"], answer["last_capture"])
     assert held == ("visible", "2019-02-01T00:00:00Z", "2024-02-01T00:00:00Z")
 
