@@ -16,7 +16,7 @@ MAY, AUGUST, NOVEMBER = "2025-05-01", "2025-08-01", "2025-11-01"
 ASKED_AT = utc("2025-12-07")
 _OPEN = {"2025-04-01": GENERAL, "2025-12-01": GENERAL}
 _SINCE_JULY = {"2025-06-01": GENERAL, "2025-07-01": BLOCKED, "2025-12-01": BLOCKED}
-# A letter for each story. Captured: S the next day, E a month earlier, L too late.
+# None for no list, or a letter for each story. Captured: S the next day, E a month earlier, L too late.
 # The index: N showed no capture twice, 1 only once so far, W withholds them, ? gave no answer.
 OUTLETS = {
     "dark": ("Chain", _SINCE_JULY, {MAY: "SSSSS", NOVEMBER: "NNNNL"}),
@@ -32,7 +32,8 @@ OUTLETS = {
     "unread": (None, {}, {NOVEMBER: "NNNNN"}),
     "hidden": (None, _SINCE_JULY, {MAY: "SSSSS", NOVEMBER: "WWWWW"}),
     "failing": (None, _SINCE_JULY, {NOVEMBER: "NNNN?"}),
-    "listless": (None, _OPEN, {NOVEMBER: ""}),
+    "listless": (None, _OPEN, {NOVEMBER: None}),
+    "storyless": (None, _OPEN, {NOVEMBER: ""}),
     "unfollowed": (None, _OPEN, {}),
 }
 _CAPTURED = {"S": 1, "E": -30, "L": 15}
@@ -61,9 +62,9 @@ def build(folder):
             url, sha256 = f"https://{domain}/robots.txt", save_body(store, body)
             records.append(Observation(domain, utc(day), CopySource.LIVE, url, 200, sha256, None, utc(day)))
         for day, letters in samples.items():
-            outcome, found_at = (Outcome.ANSWERED, utc(day)) if letters else (Outcome.EMPTY, None)
+            outcome, found_at = (Outcome.ANSWERED, utc(day)) if letters is not None else (Outcome.EMPTY, None)
             records.append(Question(domain, ASKED_AT, Topic.SAMPLE, utc(day), outcome, found_at=found_at))
-            records += _checks(domain, utc(day), letters)
+            records += _checks(domain, utc(day), letters or "")
     for kind in (RosterEntry, Observation, Question, StoryCheck):
         name = "000000001" if kind is RosterEntry else log.new_id(ASKED_AT)
         log.write_records(store, kind, name, [record for record in records if type(record) is kind])

@@ -25,6 +25,8 @@
       target.focus({ preventScroll: true });
     } else if (!samePage) {
       find(SCROLLER).scrollTo(0, 0);
+      const section = () => document.getElementById(url.hash.slice(1));
+      if (url.hash) onceCaughtUp(() => section().scrollIntoView(), () => isBehind() || !section());
     }
   }
 
@@ -52,13 +54,13 @@
   const isBehind = () => searchIsPending() || isRunning();
 
   let waiting;
-  function onceCaughtUp(action) {
+  function onceCaughtUp(action, mustWait = isBehind) {
     const giveUpAt = Date.now() + 30000;
     clearInterval(waiting);
     waiting = setInterval(() => {
-      if (isBehind() && Date.now() < giveUpAt) return;
+      if (mustWait() && Date.now() < giveUpAt) return;
       clearInterval(waiting);
-      if (!isBehind()) action();
+      if (!mustWait()) action();
     }, 100);
   }
 

@@ -74,6 +74,7 @@ class _Facts:
         counted = {key[0]: answer.at.date() for key, answer in self.answers.items() if key[1] == Topic.CAPTURE_DAYS}
         self.saved = read_saved(log.captures, counted)
         self.snapshots, self.stories = read_snapshots(log.snapshots), read_stories(log.stories)
+        self.with_stories = {domain for domain, _ in self.stories.open}
         self.restored_at = {c.domain: c.at for c in self.snapshots.changes if c.kind == ChangeKind.RESTORED}
 
     def dating(self, domain: str, topic: Topic) -> Dating:
@@ -164,7 +165,7 @@ class _Facts:
             silent_since=self.silent_since(domain),
             sampled_at=sample.seen_at if sample else None,
             sample_unconfirmed=domain in self.stories.unconfirmed,
-            no_link_list=bool(lists_asked) and not any(answer.found_at for answer in lists_asked.values()),
+            no_link_list=bool(lists_asked) and domain not in self.with_stories,
             search_pending=any(not self.dating(domain, topic).answer for topic in _dated_topics(agents)),
             capture_days=saved.days_by_month if saved and blackout and any(saved.days_by_month) else [],
         )

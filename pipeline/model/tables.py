@@ -99,7 +99,7 @@ class Outlet:
     silent_since: datetime | None  # the last snapshot, unless the index shows a later capture of any status
     sampled_at: datetime | None  # the time of its newest sample's link list
     sample_unconfirmed: bool  # a sample is held back until a second run also finds no capture of a story
-    no_link_list: bool  # it has no sample, though News Homepages has been asked for one
+    no_link_list: bool  # News Homepages has been asked, and had no list, or none with a story in it
     search_pending: bool
     capture_days: list[int]  # for each month from January 2020 to the month last asked in; empty if never asked
     group_lines: list[int]

@@ -64,9 +64,7 @@ def why_no_sample(outlet: Outlet) -> str:
     if outlet.handle is None:
         return "There is no sample. We take stories from News Homepages, which does not follow this outlet."
     if outlet.no_link_list:
-        return (
-            "There is no sample. News Homepages saved no list of this homepage’s stories in the months that we sample."
-        )
+        return "There is no sample. News Homepages saved no list of this homepage’s links in which we found a story."
     if outlet.sample_unconfirmed:
         return "There is no sample yet. Before we call a story unsaved, we ask Wayback again in a later run."
     return "There is no sample yet. We ask the Archive slowly, and have not finished with this outlet."

@@ -34,7 +34,7 @@ STANDINGS = {
     Standing.NO_VERDICT: "Sampled, but we have no verdict on its robots.txt",
     Standing.WITHHELD: "Wayback withholds its newest sample’s captures",
     Standing.NO_HANDLE: "No sample: News Homepages does not follow it",
-    Standing.NO_LIST: "No sample: News Homepages has no list of its stories",
+    Standing.NO_LIST: "No sample: we found no list of its links with a story in it",
     Standing.NOT_YET: "No sample yet",
 }
 

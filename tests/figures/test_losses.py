@@ -72,7 +72,7 @@ def test_each_outlet_is_in_one_group_or_has_a_reason_not_to_be(tables):
         Standing.NO_VERDICT: ["unread"],
         Standing.WITHHELD: ["hidden"],
         Standing.NO_HANDLE: ["unfollowed"],
-        Standing.NO_LIST: ["listless"],
+        Standing.NO_LIST: ["listless", "storyless"],
         Standing.NOT_YET: ["failing"],
     }
     assert list(words.STANDINGS) == list(Standing)
@@ -99,7 +99,7 @@ def test_the_headline_says_what_bends_it(tables):
         "At 1 outlet a sample is held back until a second run also finds no capture. "
         "Until then, shares lean towards saved. "
         "Of those that do not shut out the crawler, 1 used to, and may still have done so when sampled. "
-        "Left out: 6 of 15 outlets, 3 of them for having no sample."
+        "Left out: 7 of 16 outlets, 4 of them for having no sample."
     )
 
 
@@ -118,7 +118,7 @@ def test_then_and_now_has_only_outlets_with_two_samples_to_count(tables):
         ("May 2025", 3, 0.8667),
         ("November 2025", 3, 0.6),
     ]
-    assert "Left out: 9 of 15 outlets" in drawing.note
+    assert "Left out: 10 of 16 outlets" in drawing.note
     assert words.unpaired(losses_of(tables)).endswith("a sample from May 2025 or of a later one: 3 outlets.")
 
 

@@ -36,7 +36,7 @@ def test_the_page_lists_owners_leads_and_those_left_out(stories_store):
     assert table(app, "saved")["leaky.example"]["Saved in newest sample"] == "1 of 2 November 2025"
     assert table(app, "unsaved")["walled.example"]["Saved in May 2025"] == "3 of 5"
     assert table(app, "sampled", "Group")["Wayback withholds its newest sample’s captures"]
-    assert sum(int(row["Outlets"]) for row in table(app, "groups", "Group").values()) == 15
+    assert sum(int(row["Outlets"]) for row in table(app, "groups", "Group").values()) == 16
     assert "leads to check" in text(app)
 
 
@@ -77,5 +77,8 @@ def test_a_reporter_narrows_the_comparison_and_checks_a_lead(page, demo_url):
     expect(page.locator(".lead")).to_contain_text("With these filters: Too few outlets to compare")
     expect(page.locator(".st-key-chart_stories")).to_have_count(0)
 
+    page.get_by_role("link", name="What this can and cannot show").click()
+    expect(page.locator("#what-is-lost")).to_be_in_viewport()
+    page.go_back()
     names(page, "sampled").first.click()
     expect(page.get_by_role("heading", name="Are its stories saved?")).to_be_visible()
