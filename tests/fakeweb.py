@@ -29,6 +29,14 @@ OLD_NAME_ONLY = b"User-agent: ia_archiver\nDisallow: /\n"
 STORIES = b"User-agent: archive.org_bot\nDisallow: /*.html\n"
 
 
+CDN_BLOCK = b"# BEGIN Cloudflare Managed content\nUser-agent: *\nAllow: /\n# END Cloudflare Managed Content\n"
+
+
+def links_to_stories(count, word="budget"):
+    text = "City council passes the plan after a long night of debate"
+    return [{"text": text, "url": f"/2025/05/01/city-council-passes-{word}-plan-{number}/"} for number in range(count)]
+
+
 def utc(text):
     return datetime.fromisoformat(text).replace(tzinfo=UTC)
 

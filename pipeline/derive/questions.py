@@ -30,7 +30,7 @@ class Answer:
 @dataclass(frozen=True)
 class Answers:
     latest: dict[Key, Answer]
-    unfounded: list[Key]  # logged without the copies that they rest on, as in a backup taken file by file
+    unfounded: dict[Key, datetime]  # logged without the copies that they rest on, as in a backup taken file by file
 
 
 def _copies_logged(observations: pd.DataFrame, questions: pd.DataFrame) -> np.ndarray:
@@ -51,11 +51,11 @@ def read_answers(questions: pd.DataFrame, observations: pd.DataFrame) -> Answers
     in_a_row = last - run_starts[np.searchsorted(run_starts, last, "right") - 1] + 1
     rows = rows.take(last).assign(in_a_row=in_a_row)
     rows["founded"] = rows["copies"] <= _copies_logged(observations, rows)
-    answers = Answers({}, [])
+    answers = Answers({}, {})
     names = ("domain", "topic", "since", "at", "empty", "in_a_row", "found_at", "founded")
     for domain, topic, since, at, empty, count, found_at, founded in values(rows, np.arange(len(rows)), *names):
         if founded:
             answers.latest[domain, Topic(topic), since] = Answer(at, count if empty else 0, found_at)
         else:
-            answers.unfounded.append((domain, Topic(topic), since))
+            answers.unfounded[domain, Topic(topic), since] = at
     return answers

@@ -66,8 +66,7 @@ def ends(rows: pd.DataFrame, *keys: str) -> np.ndarray:
 
 def values(rows: pd.DataFrame, positions: np.ndarray, *names: str) -> Iterator[tuple[Any, ...]]:
     """Plain Python values, with None for what is missing."""
-    picked = rows[list(names)].take(positions)
-    return zip(*(plain_values(pa.array(picked[name])) for name in names), strict=True)
+    return zip(*(plain_values(pa.array(rows[name].array.take(positions))) for name in names), strict=True)
 
 
 def latest(rows: pd.DataFrame, *names: str) -> dict[str, tuple[Any, ...]]:

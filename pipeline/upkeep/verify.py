@@ -61,8 +61,11 @@ def _check_agreement(store: Store, findings: Findings) -> None:
     reader = log.Reader(store)
     last_run = latest_weekly(reader.runs)
     answers = read_answers(reader.frame(Question, questions.COLUMNS), reader.frame(Observation, copies.COLUMNS))
-    for domain, topic, _ in answers.unfounded:
-        findings.problems.append((Remedy.WORK, f"log files disagree: {domain} lacks the copies that settled {topic}"))
+    for (domain, topic, _), at in answers.unfounded.items():
+        if not last_run or at >= last_run[0].started_at:  # else a run has since asked again
+            findings.problems.append(
+                (Remedy.WORK, f"log files disagree: {domain} lacks the copies that settled {topic}")
+            )
     for row in (row for row in last_run if row.source in log.STAGES):
         with contextlib.suppress(FileNotFoundError, StoreError):  # named already
             path = log.log_path(store, kind := log.STAGES[row.source], row.run_id)

@@ -85,7 +85,8 @@ def test_an_outlet_that_answers_only_over_http_is_a_fault(web, doctor):
     assert "REQUESTS_CA_BUNDLE" in doctor()["outlet"]
 
 
-def test_the_machines_own_faults(doctor, monkeypatch, tmp_path):
+def test_the_machines_own_faults(doctor, web, monkeypatch, tmp_path):
+    web.clock_error = timedelta(days=-3)
     true_time = clock.now
     monkeypatch.setattr(clock, "now", lambda: true_time() + timedelta(days=3))
     monkeypatch.setenv("PULSE_CONTACT_URL", "http://localhost:8501/")

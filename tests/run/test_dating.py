@@ -11,7 +11,7 @@ from pipeline.model.terms import CopySource, Stage
 from pipeline.store import log
 from pipeline.store.bodies import read_body
 from pipeline.upkeep.publishing import derive_from
-from tests.fakeweb import BLOCKED, GENERAL, OLD_NAME_ONLY, OPEN, STORIES, Answer, Raw, utc
+from tests.fakeweb import BLOCKED, CDN_BLOCK, GENERAL, OLD_NAME_ONLY, OPEN, STORIES, Answer, Raw, utc
 
 DOMAIN, HANDLE = "herald.example", "herald"
 JAN, FEB, MAR, APR, MAY, JUN = (utc(f"2025-{month:02}-01") for month in range(1, 7))
@@ -171,9 +171,6 @@ def test_an_empty_answer_is_no_failure_and_is_asked_for_in_the_next_run_and_then
     answers.clear()
     next_week(pulse)
     assert bracket(pulse) == (FEB, FEB + DAY)
-
-
-CDN_BLOCK = b"# BEGIN Cloudflare Managed content\nUser-agent: *\nAllow: /\n# END Cloudflare Managed Content\n"
 
 
 @pytest.mark.parametrize("blank", [b"", CDN_BLOCK], ids=["empty", "a CDN's block"])

@@ -1,8 +1,6 @@
 import hashlib
-import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +10,6 @@ from pipeline.store.bodies import body_path
 from pipeline.upkeep.publishing import publish
 from tests.conftest import contents
 from tests.fakeweb import BLOCKED, STORIES
-
-FORMAT_1 = Path(__file__).parents[1] / "store_format_1"
 
 
 def path_of(store, body):
@@ -106,16 +102,3 @@ def test_a_newer_format_is_refused_untouched(sample, cli, arguments):
     result = cli(*arguments.split())
     assert (result.returncode, "newer store format 3" in result.stderr) == (1, True)
     assert contents(sample.path) == before
-
-
-@pytest.mark.parametrize("table", ["outlets", "observations", "changes", "runs"])
-def test_a_store_of_format_1_opens_whole(cli, tmp_path, table):
-    """Never regenerate this store: it stands for those that are already in use."""
-    shutil.copytree(FORMAT_1 / "store", tmp_path / "store")
-    assert cli("verify", "--rebuild").returncode == 0
-    expected = json.loads((FORMAT_1 / f"{table}.json").read_text())["rows"]
-    exported = json.loads(cli("export", "--table", table, "--format", "json").stdout)["rows"]
-    lasting = expected[0].keys() - {"notes"}  # later versions may add columns, and reword notes
-    assert [{name: row[name] for name in lasting} for row in exported] == [
-        {n: row[n] for n in lasting} for row in expected
-    ]

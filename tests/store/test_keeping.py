@@ -1,0 +1,101 @@
+"""What the store keeps of replies and of runs, and its backups."""
+
+import hashlib
+import random
+import tarfile
+import threading
+from datetime import timedelta
+
+import pytest
+
+from pipeline.model import clock
+from pipeline.model.records import Observation
+from pipeline.net.client import Reply
+from pipeline.run.recorder import Recorder
+from pipeline.store import log
+from pipeline.store.bodies import read_body
+from pipeline.store.folder import Store
+from pipeline.upkeep.publishing import derive_from
+from pipeline.upkeep.verify import verify
+from tests.fakeweb import BLOCKED, LOGIN_PAGE, OPEN, Answer, redirect, utc
+
+HERALD = "herald.example"
+COPIES = [(utc("2025-01-01"), OPEN), (utc("2025-01-05"), BLOCKED)]
+
+
+def test_a_web_page_is_kept_with_its_headers_and_exported_as_no_file(web, pulse, client):
+    page = Answer(LOGIN_PAGE, headers={"Content-Type": "text/html", "Server": "edge"})
+    web.robots[HERALD] = lambda request: page if request.target == "/wall" else redirect("/wall")
+    pulse.refresh()
+    (seen,) = log.read_records(pulse.store, Observation)
+    assert (read_body(pulse.store, seen.sha256), seen.failure_reason) == (LOGIN_PAGE, None)
+    assert (seen.content_type, seen.server, seen.redirects) == ("text/html", "edge", [f"https://{HERALD}/robots.txt"])
+    (row,) = client.get("/api/observations.json").json()["rows"]
+    assert (row["sha256"], row["failure_reason"], verify(pulse.store).problems) == (None, "html_page", [])
+
+
+@pytest.mark.parametrize(("noise", "kept"), [(100_000, 6), (49_000, 12), (3_000, 52)])
+def test_a_year_of_new_100_kb_pages_costs_an_outlet_under_700_kb(pulse, noise, kept):
+    pulse.store.create()
+    chance, seen = random.Random(1), []
+    for _ in range(52):
+        body = (LOGIN_PAGE + chance.randbytes(noise)).ljust(100_000)
+        seen.append(Recorder(pulse.store).keep(HERALD, clock.now(), "live", Reply("", 200, body=body), None))
+        log.write_records(pulse.store, Observation, "year", seen)
+        pulse.skip(days=7)
+        assert (seen[-1].sha256, seen[-1].failure_reason) in (
+            (hashlib.sha256(body).hexdigest(), None),
+            (None, "html_page"),
+        )
+    sizes = [path.stat().st_size for path in pulse.store.path.glob("bodies/*/*")]
+    assert (len(sizes), sum(sizes) < 700_000) == (kept, True)
+
+
+def test_a_past_days_runs_stay_the_same_when_the_run_resumes(web, pulse):
+    pulse.skip(seconds=(clock.week_start(clock.now()) - clock.now()).total_seconds() // 1 + 60)
+    web.add_outlets(2)
+    web.offline = True
+    pulse.refresh()
+    day_end = clock.day_start(clock.now()) + timedelta(days=1)
+    then = derive_from(pulse.store, day_end)[0].runs
+    web.offline = False
+    pulse.skip(days=1)
+    assert pulse.refresh().rows[0].run_id == then[0].run_id
+    assert (derive_from(pulse.store, day_end)[0].runs, then[0].status) == (then, "offline")
+
+
+def test_a_backup_taken_during_a_run_is_a_store_that_finishes_it(web, pulse, cli, tmp_path):
+    for domain in web.add_outlets(20, BLOCKED):
+        web.past[domain] = COPIES
+    once, done = threading.Lock(), []
+
+    def back_up_midway(request):
+        if len(web.at("replay")) > 25 and once.acquire(blocking=False):
+            done.append(cli("backup", tmp_path / "pulse.tgz").returncode)
+
+    web.intercept = back_up_midway
+    pulse.refresh()
+    with tarfile.open(tmp_path / "pulse.tgz") as archive:
+        archive.extractall(tmp_path / "restored", filter="data")
+    pulse.store = Store(tmp_path / "restored")
+    assert (done, verify(pulse.store).problems) == ([0], [])
+    web.heal()
+    assert {outlet.blackout_by for outlet in pulse.refresh().outlets} == {COPIES[1][0]}
+    assert web.probes() == []
+
+
+def test_a_backup_that_cannot_be_written_says_so(sample, cli, tmp_path):
+    done = cli("backup", tmp_path / "nowhere" / "pulse.tgz")
+    assert (done.returncode, "cannot back up" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("rows_left", [1, 0])
+def test_verify_notices_files_that_disagree_and_the_lost_work_is_done_again(web, pulse, cli, rows_left):
+    web.robots[HERALD], web.past[HERALD] = BLOCKED, COPIES
+    pulse.refresh()
+    (path,) = log.log_files(pulse.store, Observation)
+    log.write_table(pulse.store, Observation, path.stem, log.read_file(path, Observation).slice(0, rows_left))
+    done = cli("verify")
+    assert (done.returncode, done.stdout.count("log files disagree")) == (1, 3 - rows_left)
+    assert pulse.refresh().outlets[0].blackout_by == COPIES[1][0]
+    assert cli("verify").returncode == 0
