@@ -5,7 +5,21 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import Figure, busy, clicks, deriving, judging, load, months, picking, releasing, searching, weekly_run
+from benchmarks import (
+    Figure,
+    busy,
+    clicks,
+    deriving,
+    judging,
+    load,
+    migrating,
+    months,
+    picking,
+    releasing,
+    searching,
+    troubles,
+    weekly_run,
+)
 from benchmarks.stores import Stores
 
 
@@ -27,6 +41,8 @@ def main() -> None:
             "picking": picking.measure,
             "searching": lambda: searching.measure(stores),
             "deriving": lambda: deriving.measure(stores),
+            "migrating": lambda: migrating.measure(stores, scratch),
+            "troubles": lambda: troubles.measure(scratch),
             "clicks": lambda: clicks.measure(stores),
             "months": lambda: months.measure(stores),
             "load": lambda: load.measure(stores, scratch),

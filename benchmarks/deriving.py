@@ -13,9 +13,14 @@ from pipeline.store.folder import Store
 from pipeline.upkeep.publishing import publish
 
 
-def _in_its_own_process(store: Path) -> tuple[float, float]:
-    seconds, peak = subprocess.check_output([sys.executable, "-m", __name__, store]).split()
+def in_its_own_process(module: str, store: Path) -> tuple[float, float]:
+    seconds, peak = subprocess.check_output([sys.executable, "-m", module, store]).split()
     return float(seconds), int(peak) * 1024 / MEGABYTE
+
+
+def peak_kilobytes() -> str:
+    """Not getrusage, whose peak is inherited from the parent process."""
+    return str(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def _files(store: Path) -> list[Path]:
@@ -24,7 +29,7 @@ def _files(store: Path) -> list[Path]:
 
 def measure(stores: Stores) -> Iterator[Figure]:
     small, large = stores.get(1_000, FIVE_YEARS), stores.get(10_000, FIVE_YEARS)
-    (base, _), (ours, peak) = _in_its_own_process(small), _in_its_own_process(large)
+    (base, _), (ours, peak) = in_its_own_process(__name__, small), in_its_own_process(__name__, large)
     work = "Deriving five years of 10,000 outlets"
     yield Figure(
         work, f"{ours:.1f} s", f"1,000 outlets {base:.2f} s", f"{ours / base:.1f} ×", "≤ 12 ×", ours <= 12 * base
@@ -40,5 +45,4 @@ def measure(stores: Stores) -> Iterator[Figure]:
 
 if __name__ == "__main__":
     best = min(timeit.repeat(lambda: publish(Store(Path(sys.argv[1]))), "gc.enable()", number=1, repeat=3))
-    # Not getrusage, whose peak is inherited from the parent process.
-    print(best, re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+    print(best, peak_kilobytes())

@@ -42,7 +42,10 @@ def _plain_loop(domains: list[str], network: dict[str, str]) -> float:
 
 def _our_run(store: Store, network: dict[str, str]) -> float:
     settings = {"DATA_DIR": store.path, "ROBOTS_PACE": PACE, "WAYBACK_PACE": WAYBACK_PACE, "TIMEOUT": TIMEOUT}
-    environment = {f"PULSE_{name}": str(value) for name, value in (settings | {"ROSTER_SOURCES": "site_list"}).items()}
+    environment = {
+        f"PULSE_{name}": str(value)
+        for name, value in (settings | {"ROSTER_SOURCES": "site_list", "ARCHIVE_BUDGET": 0}).items()
+    }
     line = [sys.executable, "-m", "ia_blackout_pulse", "refresh"]
     subprocess.run(line, env=os.environ | network | environment, check=True, capture_output=True)
     rows = log.read_runs(store)

@@ -15,6 +15,7 @@ from pipeline.model.terms import CopySource
 @dataclass(frozen=True)
 class Witness:
     source: CopySource
+    label: str
     name_of: Callable[[Outlet], str | None]  # what it files the outlet under, if it has it at all
     periods: Callable[[datetime | None, datetime], Iterator[Period]]  # that cover the time between, newest first
     listing: Callable[[Archive, str, Period], list[Capture]]  # oldest first
@@ -27,6 +28,7 @@ WITNESSES = {
     for witness in (
         Witness(
             source=CopySource.WAYBACK,
+            label="the Wayback Machine",
             name_of=lambda outlet: outlet.domain,
             periods=wayback.periods,
             listing=wayback.listing,
@@ -34,6 +36,7 @@ WITNESSES = {
         ),
         Witness(
             source=CopySource.NEWS_HOMEPAGES,
+            label="News Homepages",
             name_of=lambda outlet: outlet.handle,
             periods=news_homepages.periods,
             listing=news_homepages.listing,

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from pipeline.archives import witnesses
 from pipeline.model import states
 from pipeline.model.agents import CRAWLER
 from pipeline.model.profiles import MODEL_LABELLED, SITE_LIST_TAG
@@ -34,11 +35,7 @@ METHODS = {
     StartMethod.FIRST_SEEN: "On or before",
 }
 MEDIA = {Medium.NEWSPAPER: "Newspaper", Medium.TV: "TV", Medium.RADIO: "Radio", Medium.BROADCAST: "TV or radio"}
-WITNESSES = {
-    CopySource.LIVE: "our own check",
-    CopySource.WAYBACK: "the Wayback Machine",
-    CopySource.NEWS_HOMEPAGES: "News Homepages",
-}
+WITNESSES = {CopySource.LIVE: "our own check"} | {source: one.label for source, one in witnesses.WITNESSES.items()}
 FAILURES = {
     Failure.TIMEOUT: "the server did not answer in time",
     Failure.CONNECTION: "the connection failed",
