@@ -13,6 +13,7 @@ from pipeline.cli.common import open_store
 from pipeline.figures.filters import FILTERS, Filters, choices
 from pipeline.model import clock
 from pipeline.model.errors import InputError
+from pipeline.model.memory import release_memory
 
 if TYPE_CHECKING:
     from pipeline.model.settings import Settings
@@ -68,7 +69,7 @@ def end_of_today() -> datetime:
 
 def open_view(typed: dict[str, Typed], until: datetime | None) -> tuple["Settings", "View", Filters]:
     """The tables, derived anew from what was recorded before `until`, and the filters read against them."""
-    from pipeline.upkeep.publishing import derive_from, release_memory
+    from pipeline.upkeep.publishing import derive_from
     from pipeline.web.view import View
 
     pairs = [(key, value) for key, values in typed.items() for value in values or ()]

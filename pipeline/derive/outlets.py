@@ -17,6 +17,7 @@ from pipeline.derive.roster import merge_roster
 from pipeline.derive.sorted_rows import Bracket
 from pipeline.derive.stories import OpenStory, read_stories
 from pipeline.model.agents import CRAWLER
+from pipeline.model.memory import release_memory
 from pipeline.model.profiles import Profile
 from pipeline.model.records import RosterEntry, Run
 from pipeline.model.tables import Outlet, Tables
@@ -172,10 +173,13 @@ class _Facts:
 
 
 def derive(log: Log, verdicts: pa.Table, generated_at: datetime, last_day: datetime) -> tuple[Tables, Backlog]:
-    """It takes the observations out of `log`, so that years of them are not held twice."""
+    """It takes the observations and snapshots out of `log`, so that years of them are not held twice."""
     answers, observed = read_answers(log.questions, log.observations), observe(log.observations, verdicts)
     log.observations = pd.DataFrame()
+    release_memory()
     roster, facts = merge_roster(log.roster, log.places), _Facts(log, observed, answers)
+    log.snapshots = pd.DataFrame()
+    release_memory()
     outlets = [facts.outlet(profile, roster.listed_by[domain]) for domain, profile in roster.profiles.items()]
     tables = Tables(
         generated_at=generated_at,

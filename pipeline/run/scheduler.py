@@ -11,13 +11,13 @@ import schedule
 from pipeline.derive.weeks import is_due, next_catch_up
 from pipeline.model import clock
 from pipeline.model.errors import PulseError
+from pipeline.model.memory import release_memory
 from pipeline.model.settings import Settings
 from pipeline.run.refresh import refresh
 from pipeline.run.report import announcement, summary
 from pipeline.run.run_rows import awaits_publishing
 from pipeline.store import log
 from pipeline.store.folder import Store
-from pipeline.upkeep.publishing import release_memory
 
 logger = logging.getLogger(__name__)
 _RETRY = "retry"

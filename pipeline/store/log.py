@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from pipeline.model import clock
 from pipeline.model.columns import Row, columns, from_arrow, schema, to_arrow, with_defaults
 from pipeline.model.errors import StoreError
+from pipeline.model.memory import release_memory
 from pipeline.model.records import CaptureMonth, Observation, Question, RosterEntry, Run, Snapshot, StoryCheck
 from pipeline.model.terms import Stage
 from pipeline.store.folder import Store, parquet_bytes, read_parquet
@@ -141,7 +142,11 @@ class Reader:
         while some := list(islice(tables, _FILES_AT_ONCE)):
             chunks.append(pa.concat_tables(some).select(names).unify_dictionaries().combine_chunks())
         whole = pa.concat_tables(chunks).unify_dictionaries() if chunks else schema(kind).empty_table().select(names)
+        del chunks
+        release_memory()
         frame: pd.DataFrame = whole.to_pandas(use_threads=False, date_as_object=False)
+        del whole
+        release_memory()
         return frame.astype(dict.fromkeys(text, "category"))
 
 

@@ -13,6 +13,7 @@ from pipeline.derive.outlets import Backlog, Log, derive
 from pipeline.model import clock
 from pipeline.model.columns import public_columns
 from pipeline.model.errors import Incomplete, StoreError
+from pipeline.model.memory import release_memory
 from pipeline.model.records import CaptureMonth, Observation, Question, RosterEntry, Run, Snapshot, StoryCheck
 from pipeline.model.tables import Tables
 from pipeline.roster import places
@@ -84,8 +85,3 @@ def publish(store: Store) -> tuple[Tables, Backlog]:
         published.write_tables(store, tables)
     release_memory()
     return tables, backlog
-
-
-def release_memory() -> None:
-    """The allocator would keep it, and a server would stay at its peak."""
-    pa.default_memory_pool().release_unused()

@@ -13,6 +13,7 @@ from pathlib import Path
 from pipeline.derive.weeks import is_due
 from pipeline.model import clock
 from pipeline.model.errors import PulseError, StoreError
+from pipeline.model.memory import release_memory
 from pipeline.model.progress import Progress
 from pipeline.model.settings import Settings, load_settings
 from pipeline.model.terms import HealthStatus
@@ -22,7 +23,7 @@ from pipeline.store.folder import Store
 from pipeline.store.migrations import migrate
 from pipeline.store.progress import read_progress
 from pipeline.upkeep import roster_edits
-from pipeline.upkeep.publishing import publish, release_memory
+from pipeline.upkeep.publishing import publish
 from pipeline.web.view import View
 from pipeline.wording import labels
 

@@ -17,10 +17,10 @@ from pipeline.charts.chart import Drawing
 from pipeline.figures.counts import Counts
 from pipeline.figures.filters import Filters
 from pipeline.model.errors import Incomplete, InputError, PulseError
+from pipeline.model.memory import release_memory
 from pipeline.model.settings import Settings
 from pipeline.model.tables import EXPORTED, TABLES, Outlet
 from pipeline.model.terms import Format
-from pipeline.upkeep.publishing import release_memory
 from pipeline.web import chart_images, evidence, exports, html, notices
 from pipeline.web.datapackage import datapackage
 from pipeline.web.exports import Rows
