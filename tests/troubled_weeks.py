@@ -78,6 +78,7 @@ class World:
         for domain in self.history:
             self._edit(domain, GENERAL, days_ago=300)
             self._edit(domain, self.chance.choice(FILES), days_ago=self.chance.randint(20, 200))
+        web.excluded.add("paper005.example")
         self.troubled, self.calm = Store(folder / "troubled"), Store(folder / "calm")
         for store in (self.troubled, self.calm):
             store.create()

@@ -6,7 +6,7 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from pipeline.derive.sorted_rows import Bracket, brackets, in_order, latest, turns, values
+from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, starts, turns, values
 from pipeline.model.clock import FIRST_DAY
 from pipeline.model.tables import HIDING, Change
 from pipeline.model.terms import ArchiveAccess, ChangeKind
@@ -30,8 +30,8 @@ class Saved:
 
 
 def _changes(answers: pd.DataFrame) -> list[Change]:
-    # "Restricted" does not say whether the captures are hidden, so it is compared with nothing.
-    rows = answers[answers["access"] != ArchiveAccess.RESTRICTED]
+    # Neither "restricted" nor an empty answer, which can be a passing fault, says whether captures are hidden.
+    rows = answers[answers["access"].isin((ArchiveAccess.VISIBLE, *HIDING))]
     rows = rows.assign(hidden=rows["access"].isin(HIDING))
     changed = turns(rows, "hidden")
     names = ("domain", "at", "access")
@@ -51,8 +51,15 @@ def _changes(answers: pd.DataFrame) -> list[Change]:
     ]
 
 
+def _without_passing_empties(answers: pd.DataFrame) -> pd.DataFrame:
+    """A lone empty answer that the next one contradicts must not wipe the last snapshot of a site that is hidden."""
+    lone = np.setdiff1d(np.intersect1d(starts(answers, "access"), ends(answers, "access")), ends(answers))
+    passing = lone[(answers["access"].take(lone) == ArchiveAccess.NO_CAPTURES).to_numpy()]
+    return answers.drop(index=passing) if len(passing) else answers
+
+
 def read_snapshots(snapshots: pd.DataFrame) -> Snapshots:
-    answers = in_order(snapshots[snapshots["access"].notna()])
+    answers = _without_passing_empties(in_order(snapshots, keep=snapshots["access"].notna()))
     listed = answers[answers["access"].isin((ArchiveAccess.VISIBLE, ArchiveAccess.NO_CAPTURES))]
     return Snapshots(
         last_snapshots={domain: moment for domain, (moment,) in latest(listed, "last_snapshot_at").items()},

@@ -76,6 +76,8 @@ def test_hidden_then_restored_across_errors(logged, hiding):
         (None, "excluded"),
         ("visible", None, "visible"),
         ("visible", "no_captures", "visible"),
+        ("excluded", "no_captures"),
+        ("no_captures", "excluded", "no_captures", "no_captures", "excluded"),
         ("visible", "restricted", "visible"),
         ("excluded", "robots_excluded", "restricted"),
     ],

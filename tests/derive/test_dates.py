@@ -146,6 +146,11 @@ def test_an_estimate_lasts_until_the_index_takes_it_back(logged, later, start):
     assert outlet.archive_access == (later or "visible")
 
 
+def test_a_passing_empty_answer_does_not_cost_a_hidden_site_its_estimate(logged):
+    outlet = logged.probes(BLOCKED).answers("visible", "excluded", "no_captures", "excluded", last=week(-8)).outlet
+    assert (outlet.blackout_start, outlet.access_since) == (week(-8), week(1))
+
+
 def test_one_outlets_copies_never_date_anothers_blackout(tmp_path):
     logged = Logged(tmp_path / "store", ["courier.example", DOMAIN])
     logged.probes(OPEN, domain="courier.example").probes(BLOCKED)
