@@ -6,7 +6,6 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -100,7 +99,8 @@ def _drawn_chart(url: str) -> Figure:
     return Figure("20 clients on a chart already drawn", measured, baseline, f"{ratio:.2f} ×", "≥ 0.2 ×", ratio >= 0.2)
 
 
-def measure_on(store: Path) -> Iterator[Figure]:
+def measure(stores: Stores) -> Iterator[Figure]:
+    store = stores.get(10_000, FIVE_YEARS)
     domains = [outlet.domain for outlet in read_tables(Store(store))[1].outlets]
     with servers.server(PULSE_DATA_DIR=str(store), PULSE_SCHEDULER="false") as server:
         yield _drawn_chart(server.url)
@@ -115,7 +115,3 @@ def measure_on(store: Path) -> Iterator[Figure]:
             server.wait()
             seconds = time.monotonic() - start
     yield Figure("Stopping it then with SIGTERM", f"{seconds:.1f} s", "", "", "< 5 s", seconds < 5)
-
-
-def measure(stores: Stores) -> Iterator[Figure]:
-    return measure_on(stores.get(10_000, FIVE_YEARS))
