@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from pipeline.model import clock
-from pipeline.model.terms import StartMethod
+from pipeline.model.terms import ChangeKind, StartMethod
 from pipeline.store.published import read_tables
 from pipeline.web.view import View
 from tests.conftest import command
@@ -70,7 +70,7 @@ def test_the_demo_is_fictional_and_shows_everything(demo_store):
         StartMethod.LAST_SNAPSHOT,
         None,
     }
-    assert len({change.kind for change in view.tables.changes}) == 5
+    assert {change.kind for change in view.tables.changes} >= set(ChangeKind) - {ChangeKind.CRAWLER_UNBLOCKED}
 
 
 def test_the_demos_outlets_are_never_checked(demo_store, web):
