@@ -6,8 +6,9 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, starts, turns, values
+from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, starts, times, turns, values
 from pipeline.model.clock import FIRST_DAY
+from pipeline.model.records import Run
 from pipeline.model.tables import HIDING, Change
 from pipeline.model.terms import ArchiveAccess, ChangeKind
 
@@ -29,9 +30,20 @@ class Saved:
     known_until: date  # the newest day with a capture, else the first day of all
 
 
-def _changes(answers: pd.DataFrame) -> list[Change]:
-    # Neither "restricted" nor an empty answer, which can be a passing fault, says whether captures are hidden.
-    rows = answers[answers["access"].isin((ArchiveAccess.VISIBLE, *HIDING))]
+def _comparable(answers: pd.DataFrame, runs: list[Run]) -> pd.DataFrame:
+    """An empty answer can be a passing fault, and "restricted" does not say whether captures are hidden.
+
+    So only an outlet's first answers count when empty, and only from a run in which the index showed someone captures.
+    """
+    run_starts = np.unique(np.array([run.started_at.replace(tzinfo=None) for run in runs], "datetime64[ms]"))
+    run = np.searchsorted(run_starts, times(answers), "right")
+    telling = answers["access"].isin((ArchiveAccess.VISIBLE, *HIDING))
+    is_first = ~telling.groupby(answers["domain"], observed=True).cummax()
+    index_worked = np.isin(run, run[answers["access"] == ArchiveAccess.VISIBLE])
+    return answers[telling | ((answers["access"] == ArchiveAccess.NO_CAPTURES) & is_first & index_worked)]
+
+
+def _changes(rows: pd.DataFrame) -> list[Change]:
     rows = rows.assign(hidden=rows["access"].isin(HIDING))
     changed = turns(rows, "hidden")
     names = ("domain", "at", "access")
@@ -55,17 +67,18 @@ def _without_passing_empties(answers: pd.DataFrame) -> pd.DataFrame:
     """A lone empty answer that the next one contradicts must not wipe the last snapshot of a site that is hidden."""
     lone = np.setdiff1d(np.intersect1d(starts(answers, "access"), ends(answers, "access")), ends(answers))
     passing = lone[(answers["access"].take(lone) == ArchiveAccess.NO_CAPTURES).to_numpy()]
-    return answers.drop(index=passing) if len(passing) else answers
+    return answers.drop(index=answers.index[passing]) if len(passing) else answers
 
 
-def read_snapshots(snapshots: pd.DataFrame) -> Snapshots:
-    answers = _without_passing_empties(in_order(snapshots, keep=snapshots["access"].notna()))
+def read_snapshots(snapshots: pd.DataFrame, runs: list[Run]) -> Snapshots:
+    answers = in_order(snapshots, keep=snapshots["access"].notna())
+    changes, answers = _changes(_comparable(answers, runs)), _without_passing_empties(answers)
     listed = answers[answers["access"].isin((ArchiveAccess.VISIBLE, ArchiveAccess.NO_CAPTURES))]
     return Snapshots(
         last_snapshots={domain: moment for domain, (moment,) in latest(listed, "last_snapshot_at").items()},
         access={domain: ArchiveAccess(access) for domain, (access,) in latest(answers, "access").items()},
         access_began=brackets(answers, "access"),
-        changes=_changes(answers),
+        changes=changes,
     )
 
 

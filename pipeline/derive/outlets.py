@@ -74,7 +74,7 @@ class _Facts:
                 self.by_topic[domain, topic][since] = answer
         counted = {key[0]: answer.at.date() for key, answer in self.answers.items() if key[1] == Topic.CAPTURE_DAYS}
         self.saved = read_saved(log.captures, counted)
-        self.snapshots, self.stories = read_snapshots(log.snapshots), read_stories(log.stories)
+        self.snapshots, self.stories = read_snapshots(log.snapshots, log.runs), read_stories(log.stories)
         self.with_stories = {domain for domain, _ in self.stories.open}
         self.restored_at = {c.domain: c.at for c in self.snapshots.changes if c.kind == ChangeKind.RESTORED}
 
