@@ -10,6 +10,7 @@ from pages.components.tables import Cell, show_table
 from pipeline.charts.months_chart import BY_OWNER, SPLIT
 from pipeline.charts.starts_charts import BY, BY_CRAWLER
 from pipeline.figures.filters import Filters
+from pipeline.figures.groups import LEAST_FOR_A_SHARE
 from pipeline.figures.months import Series, Tally, series_among
 from pipeline.figures.two_months import two_months
 from pipeline.web.view import View
@@ -45,7 +46,7 @@ def _show_table(view: View, filters: Filters, series: Series) -> None:
     frame.note(
         "Began and lifted count outlets that are also known in the month before. An outlet in blackout comes into view "
         "after an unknown month, and goes out of view with one: neither is a known decision. "
-        "Each month leads to its outlets."
+        f"A share needs {LEAST_FOR_A_SHARE} outlets known, and at least half. Each month leads to its outlets."
     )
     show_table(view, "months", "Counts by month", rows[::-1], {title: itemgetter(title) for title in rows[0]}, 12)
 

@@ -16,8 +16,8 @@ CHARTS = {
     ),
     "months": Chart(
         title="Outlets in blackout, month by month",
-        caveat="Every month holds the same outlets: those whose history we have read. Where the unknown part shrinks, "
-        "a rise may be only outlets coming into view. The last month is not over.",
+        caveat="Where the unknown part shrinks, a rise may be only outlets coming into view. "
+        "The last month is not over.",
         draw=months_chart.by_month,
         options=months_chart.OPTIONS,
     ),

@@ -116,12 +116,13 @@ class Step:
     lifted: int
     came_into_view: int  # in blackout, after an unknown month
     went_out_of_view: int
+    compared: int  # known in both months
 
 
 def _steps(grid: Grid, positions: np.ndarray, crawler_only: bool) -> dict[str, Step]:
     known, shut = grid.known[positions], grid.shut(crawler_only)[positions]
     clear, before, after = known & ~shut, np.s_[:, :-1], np.s_[:, 1:]
-    moves = ((clear, shut), (shut, clear), (~known, shut), (shut, ~known))
+    moves = ((clear, shut), (shut, clear), (~known, shut), (shut, ~known), (known, known))
     counts = [np.count_nonzero(old[before] & new[after], axis=0).tolist() for old, new in moves]
     return {month: Step(*numbers) for month, *numbers in zip(grid.months[1:], *counts, strict=True)}
 

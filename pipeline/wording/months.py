@@ -83,12 +83,13 @@ def trend(pair: TwoMonths) -> str | None:
     )
 
 
-def _rests_on(witnessed: int, by_neighbours: int) -> str | None:
-    parts = [
-        f"{witnessed:,} by a witness’s copy" if witnessed else None,
-        f"{by_neighbours:,} only as the copies before and after agree" if by_neighbours else None,
-    ]
-    return f"Of those known, we know {', and '.join(filter(None, parts))}." if any(parts) else None
+def _rests_on(witnessed: int, by_neighbours: int) -> str:
+    return joined(
+        f"Of those known, we know {witnessed:,} by a witness’s copy." if witnessed else None,
+        f"For {by_neighbours:,}, a month has no copy, but the copies before and after agree."
+        if by_neighbours
+        else None,
+    )
 
 
 def whom_it_counts(series: Series, quoted: Tally) -> str:
@@ -105,15 +106,16 @@ def figures(tally: Tally, crawler_only: bool) -> dict[str, int | float | None]:
     either = {"In blackout": tally.blackout if tally.known else None}
     crawler = {f"Shut out {CRAWLER}": tally.crawler if tally.known else None}
     asked, other = (crawler, either) if crawler_only else (either, crawler)
-    share = round(tally.shut(crawler_only) / tally.known, 2) if tally.known >= LEAST_FOR_A_SHARE else None
+    enough = tally.known >= max(LEAST_FOR_A_SHARE, tally.unknown)  # a few known among many unknown speak for nobody
+    share = round(tally.shut(crawler_only) / tally.known, 2) if enough else None
     return {**asked, "Known": tally.known, "Unknown": tally.unknown, "Share of known": share, **other}
 
 
 def reasons(tally: Tally, step: Step | None) -> dict[str, int | None]:
     """Why a month's count differs from the last, and what it rests on."""
     return {
-        "Began": step.began if step else None,
-        "Lifted": step.lifted if step else None,
+        "Began": step.began if step and step.compared else None,
+        "Lifted": step.lifted if step and step.compared else None,
         "Came into view": step.came_into_view if step else None,
         "Went out of view": step.went_out_of_view if step else None,
         "From a witness": tally.witnessed,

@@ -47,10 +47,21 @@ def test_a_month_counts_only_finished_outlets_and_keeps_its_unknowns(tables):
 
 def test_an_outlet_that_comes_into_view_has_not_begun(tables):
     either, crawler = (series_among(tables, EVERY, only).steps for only in (False, True))
-    assert either["2026-01"] == Step(began=0, lifted=0, came_into_view=4, went_out_of_view=0)
-    assert either["2026-03"] == Step(began=1, lifted=0, came_into_view=0, went_out_of_view=1)
-    assert either["2026-04"] == Step(began=0, lifted=1, came_into_view=1, went_out_of_view=0)
-    assert crawler["2026-04"] == Step(began=1, lifted=1, came_into_view=1, went_out_of_view=0)
+    assert either["2026-01"] == Step(began=0, lifted=0, came_into_view=4, went_out_of_view=0, compared=0)
+    assert either["2026-03"] == Step(began=1, lifted=0, came_into_view=0, went_out_of_view=1, compared=6)
+    assert either["2026-04"] == Step(began=0, lifted=1, came_into_view=1, went_out_of_view=0, compared=6)
+    assert crawler["2026-04"] == Step(began=1, lifted=1, came_into_view=1, went_out_of_view=0, compared=6)
+
+
+@pytest.mark.parametrize(("outlets", "known", "share"), [(20, 10, 0.5), (21, 10, None), (9, 9, None)])
+def test_a_months_share_needs_ten_known_and_at_least_half(outlets, known, share):
+    assert months.figures(Tally("2026-01", outlets, known, 5, 0, 0, 0), crawler_only=False)["Share of known"] == share
+
+
+def test_with_no_outlet_known_in_both_months_began_is_blank(tables):
+    series = series_among(tables, EVERY, crawler_only=False)
+    began = {tally.month: months.reasons(tally, series.steps.get(tally.month))["Began"] for tally in series.months}
+    assert (began["2023-01"], began["2026-01"], began["2026-02"]) == (None, None, 0)
 
 
 @pytest.mark.parametrize(("known", "quoted"), [((100, 90), 1), ((100, 89), 0), ((100, 0), 0), ((0, 1), 1)])
