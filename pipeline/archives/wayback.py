@@ -34,9 +34,18 @@ def periods(after: datetime | None, before: datetime) -> Iterator[Period]:
             yield Period(max(filter(None, (start, after)), default=None), end)
 
 
+def _maybe_files(rows: Iterable[cdx.Row], not_files: set[str]) -> Iterator[cdx.Row]:
+    """Drops redirects and errors, whose digests it adds to `not_files`, and the revisits that repeat them."""
+    for row in rows:
+        if row["statuscode"] not in ("200", "-"):
+            not_files.add(row["digest"])
+        elif row["statuscode"] == "200" or row["digest"] not in not_files:
+            yield row
+
+
 def _thinned(rows: Iterable[cdx.Row]) -> Iterator[cdx.Row]:
     """A large site's file is captured many times an hour. Of a day's run of twins, only the ends can date anything."""
-    for _, run in groupby(rows, lambda row: (row["timestamp"][:8], row["digest"], row["statuscode"])):
+    for _, run in groupby(rows, lambda row: (row["timestamp"][:8], row["digest"])):
         twins = list(run)
         yield from twins if len(twins) <= 4 or twins[0]["digest"] == "-" else twins[:2] + twins[-2:]
 
@@ -50,12 +59,13 @@ def listing(archive: Archive, domain: str, period: Period) -> list[Capture]:
         rf"https?://(www\.)?{re.escape(domain)}\.?(:80|:443)?/robots\.txt", re.IGNORECASE | re.ASCII
     )
     listed = cdx.listing(archive, f"{domain}/robots.txt", "timestamp,original,statuscode,digest", terms)
-    rows = list(_thinned(row for row in listed if own_address.fullmatch(row["original"])))
-    not_files = {row["digest"] for row in rows if row["statuscode"] not in ("200", "-")} | {_EMPTY_BODY}
+    # Redirects go before the thinning, as they often alternate with the file and would break every run of twins.
+    not_files = {_EMPTY_BODY}
+    rows = list(_thinned(_maybe_files((row for row in listed if own_address.fullmatch(row["original"])), not_files)))
     captures = {}
     for row in rows:
         revisit, url = row["statuscode"] == "-", f"{REPLAY}/{row['timestamp']}id_/{row['original']}"
-        is_file = row["statuscode"] == "200" or (revisit and row["digest"] not in not_files)
+        is_file = not revisit or row["digest"] not in not_files  # a later row may have shown what it repeats
         if is_file and (at := cdx.moment_of(row["timestamp"])):
             digest = url if row["digest"] in ("", "-") else plain_digest(row["digest"])
             captures[url] = Capture(CopySource.WAYBACK, at, url, digest, revisit)

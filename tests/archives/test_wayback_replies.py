@@ -11,7 +11,7 @@ import pytest
 
 from pipeline.archives import cdx, news_homepages, wayback
 from pipeline.archives.archive import Archive, Withheld
-from pipeline.archives.captures import Capture, Period, between
+from pipeline.archives.captures import Capture, Period, between, plain_digest
 from pipeline.archives.doors import Doors, Paused
 from pipeline.model.clock import FIRST_DAY
 from pipeline.model.errors import SourceError
@@ -192,6 +192,12 @@ def test_only_the_outlets_own_host_on_the_default_port_gives_a_capture(web, arch
 def test_a_days_twins_are_thinned_and_every_versions_ends_stay(web, archive):
     send(web, table(*((f"20250601{hour:02}0000", "200", "AB"[hour >= 9]) for hour in range(24))))
     assert [at.hour for at, _ in listed(archive)] == [0, 1, 7, 8, 9, 10, 22, 23]
+
+
+def test_redirects_between_the_twins_do_not_defeat_the_thinning(web, archive):
+    kinds = [("200", "A"), ("301", "B"), ("-", "A"), ("-", "B")]
+    send(web, table(*((f"20250601{hour:02}0000", *kinds[hour % 4]) for hour in range(24))))
+    assert [at.hour for at, _ in listed(archive)] == [0, 2, 20, 22]
 
 
 def test_repeated_rows_and_impossible_dates_are_dropped(web, archive):
@@ -415,7 +421,9 @@ def test_recorded_rows(web, archive, name):
     web.intercept = lambda request: b"[]" if "resumeKey" in request.query else table(*rows, key=key)
     found = wayback.listing(archive, DOMAIN, Period(None, None))
     files = {stamp for stamp, status, _ in rows if status == "200" and "00" not in (stamp[4:6], stamp[6:8])}
-    assert {cdx.stamp(capture.at) for capture in found if not capture.revisit} == files
+    assert {cdx.stamp(capture.at) for capture in found if not capture.revisit} <= files
+    versions = {(stamp[:8], plain_digest(digest)) for stamp, _, digest in rows if stamp in files}
+    assert {(f"{capture.at:%Y%m%d}", capture.digest) for capture in found} >= versions
     assert len(set(found)) == len(found)
     assert not {capture.digest for capture in found} & {digest for _, status, digest in rows if status[0] == "3"}
     assert web.seen[-1].query.get("resumeKey") == key
