@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from pipeline.derive.sorted_rows import as_table, values
 from pipeline.model.clock import month_start
+from pipeline.model.columns import schema
 from pipeline.model.tables import WITHHOLDING, Story
 from pipeline.model.terms import ArchiveAccess
 
@@ -74,6 +75,8 @@ def _open(stories: pd.DataFrame, samples: pd.DataFrame) -> dict[tuple[str, datet
 
 
 def read_stories(checks: pd.DataFrame) -> Stories:
+    if checks.empty:  # grouping takes pandas as long for no rows as for thousands
+        return Stories(table=schema(Story).empty_table(), newest={}, open={}, unconfirmed=set())
     stories = _by_story(checks)
     by_sample = stories.groupby(["domain", "seen_at"], observed=True, as_index=False)
     samples = by_sample.agg(open=("open", "any"), checked=("counted", "sum"), saved=("saved", "sum"))
