@@ -34,13 +34,14 @@ class HeldProbes:
     def __init__(self, client: Client, record: Callable[[Observation], None], last_read: str | None) -> None:
         """`last_read` is the address of the last robots.txt that was read over HTTPS."""
         self._client, self._record, self._last_read = client, record, last_read
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._held: list[tuple[float, Observation]] = []
         self._has_given_up = False
         self._online_at = -math.inf  # the start of the latest request that proved it
 
     def __len__(self) -> int:
-        return len(self._held)
+        with self._lock:  # else it could count files that are just being released
+            return len(self._held)
 
     def add(self, started: float, observation: Observation, reply: Reply) -> None:
         proves = is_proof(reply)
@@ -48,7 +49,7 @@ class HeldProbes:
             self._held.append((started, observation))
             if proves:
                 self._last_read = reply.url
-        self._release(started if proves else -math.inf)
+            self._release(started if proves else -math.inf)
 
     def _release(self, online_at: float) -> None:
         with self._lock:

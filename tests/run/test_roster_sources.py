@@ -61,6 +61,7 @@ def both(web, pulse, monkeypatch):
 def test_a_source_that_fails_keeps_its_last_good_list_and_the_other_goes_on(web, pulse, both, broken, answer, why):
     working = "nieman" if broken == "site_list" else "site_list"
     both[working].append("new.example")
+    web.robots["new.example"] = OPEN  # a failure that came last would have a known file asked for again
     answers = {"site_list": site_list(*both["site_list"]), "nieman": article(*both["nieman"]), broken: answer}
     web.site_list, web.robots["niemanlab.org"] = answers["site_list"], answers["nieman"]
 
