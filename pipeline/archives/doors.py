@@ -15,6 +15,7 @@ from pipeline.net.pace import Pace
 MOST_REFUSALS = 3
 MOST_SILENCES = MOST_ERRORS = 10
 LONGEST_PAUSE = 3600.0
+_BOT_BLOCK = "refuses us as suspected bot traffic, which waiting does not lift: write to info@archive.org"
 
 
 class Door(StrEnum):
@@ -67,8 +68,18 @@ class Doors:
         self._lock = threading.Lock()
         self._in_a_row = {door: _InARow() for door in Door}
         self.closed: dict[Door, str] = {}  # and why
+        self._have_answered: set[Door] = set()
+
+    def standing_block(self, said_before: str) -> str | None:
+        """One that this attempt met, or that an earlier attempt reported and no answer has since disproved."""
+        for door in Door:
+            why = f"{door} {_BOT_BLOCK}"
+            if self.closed.get(door) == why or (why in said_before and door not in self._have_answered):
+                return why
+        return None
 
     def require_open(self, door: Door) -> None:
+        self._pace.sleep(0)  # raises once the run has been told to stop
         if door in self.closed:
             raise DoorClosed(self.closed[door])
 
@@ -82,9 +93,7 @@ class Doors:
         wait = retry_after(reply)
         self._in_a_row[door].refusals += counts
         if is_bot_block(reply):
-            self._close(
-                door, "refuses us as suspected bot traffic, which waiting does not lift: write to info@archive.org"
-            )
+            self._close(door, _BOT_BLOCK)
         elif wait and wait > LONGEST_PAUSE:
             self._close(door, "asked for a pause of over an hour")
         else:
@@ -122,6 +131,7 @@ class Doors:
     def note_outcome(self, door: Door, error: SourceError | None) -> None:
         with self._lock:
             in_a_row = self._in_a_row[door]
+            self._have_answered.add(door)
             in_a_row.errors = in_a_row.errors + 1 if error else 0
             if in_a_row.errors >= MOST_ERRORS:
                 self._close(door, f"gave {MOST_ERRORS} errors in a row, such as: {error}")

@@ -54,6 +54,8 @@ class BackFill:
 
 def back_fill(outlets: list[Outlet], runs: list[Run]) -> BackFill:
     done = sum(outlet.history_done for outlet in outlets)
-    ended = [run for run in runs if (run.kind, run.source) == (RunKind.WEEKLY, Stage.MONTHS) and run.finished_at]
+    rows = (run for run in runs if (run.kind, run.source) == (RunKind.WEEKLY, Stage.MONTHS) and not run.misdated)
+    # One that was cut short did not get a week's work done.
+    ended = [run for run in rows if run.status in (RunStatus.OK, RunStatus.FAILED) and not run.resumable]
     rate = ended[-1].succeeded if ended else 0
     return BackFill(done, len(outlets), math.ceil((len(outlets) - done) / rate) if rate else None)

@@ -32,7 +32,7 @@ class Pace:
             unless()
             while (left := max(self._next_start, self._paused_until) - time.monotonic()) > 0:
                 self.sleep(left)
-            unless()
+                unless()
             # From the real start, not the planned one: a late request must not bring the next one closer.
             started = time.monotonic()
             self._next_start = started + self._gap

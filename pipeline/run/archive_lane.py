@@ -13,7 +13,7 @@ from pipeline.model import clock
 from pipeline.model.errors import SourceError
 from pipeline.model.records import Question
 from pipeline.model.terms import Outcome, Stage, Topic
-from pipeline.run.budget import BUDGETED, Budget, OverBudget
+from pipeline.run.budget import BUDGETED, REQUESTS_A_QUESTION, Budget, OverBudget
 from pipeline.run.lane import Lane
 from pipeline.run.run_log import RunLog
 
@@ -38,6 +38,7 @@ class StageQueue:
     open: dict[Key, str] = field(default_factory=dict)  # and why
     given_up: dict[Key, str] = field(default_factory=dict)
     total: int = 0
+    under_way: int = 0
     done: int = 0
     served: int = 0  # turns and requests
 
@@ -47,9 +48,10 @@ class ArchiveLane:
         self, lane: Lane, archive: Archive, ask: Callable[[Archive, Key], None], run_log: RunLog, budget: Budget | None
     ) -> None:
         self._lane, self._archive, self._ask, self._run_log, self._budget = lane, archive, ask, run_log, budget
-        self._lock = threading.RLock()
+        self._lock = threading.Condition()  # notified whenever a turn ends
         self.stages = {stage: StageQueue() for stage in ARCHIVE_STAGES}
         self._second_tries: deque[Key] = deque()
+        # The questions that this attempt has queued, has given a second try, and has logged an error for.
         self._taken: set[Key] = set()
         self._paused: set[Key] = set()
         self._erred_now: set[Key] = set()
@@ -92,17 +94,24 @@ class ArchiveLane:
                     self._lane.add(self._take_turn)
         return True
 
-    def _next(self) -> Key:
+    def _may_start_one(self, name: Stage) -> bool:
+        """Fewer at once as a share runs out. Else it could all go on listings, and finish no question."""
+        stage = self.stages[name]
+        if not (self._budget and name in BUDGETED and stage.under_way):
+            return bool(stage.queued)
+        return bool(stage.queued) and self._budget.left_for(name) >= (stage.under_way + 1) * REQUESTS_A_QUESTION
+
+    def _pop_next(self) -> Key | None:
         """From the stage that has been served least, so that none starves while the Archive rations its answers."""
-        with self._lock:
-            stage = min((s for s in self.stages.values() if s.queued), key=lambda stage: stage.served, default=None)
-            if stage is None:
-                return self._second_tries.popleft()
-            # A stage that had no work earns no credit for that time.
-            stage.served += 1
-            for idle in (other for other in self.stages.values() if not other.queued):
-                idle.served = max(idle.served, stage.served - 1)
-            return stage.queued.popleft()
+        if not any(stage.queued for stage in self.stages.values()):
+            return self._second_tries.popleft()
+        if not (ready := [stage for name, stage in self.stages.items() if self._may_start_one(name)]):
+            return None
+        stage = min(ready, key=lambda stage: stage.served)
+        stage.served += 1
+        for idle in (other for other in self.stages.values() if not other.queued):
+            idle.served = max(idle.served, stage.served - 1)  # a stage that had no work earns no credit for that time
+        return stage.queued.popleft()
 
     def _charge(self, name: Stage) -> None:
         if self._budget and name in BUDGETED:
@@ -110,20 +119,33 @@ class ArchiveLane:
         self.stages[name].served += 1
 
     def _take_turn(self) -> None:
-        key = self._next()
-        stage = self.stages[name := STAGE_OF[key[1]]]
+        """The lane holds one such job for each queued question. Which question it takes is decided only now."""
+        with self._lock:
+            while (key := self._pop_next()) is None:
+                self._lock.wait()
+            stage = self.stages[STAGE_OF[key[1]]]
+            stage.under_way += 1
+        try:
+            self._ask_one(stage, key)
+        finally:
+            with self._lock:
+                stage.under_way -= 1
+                self._lock.notify_all()
+
+    def _ask_one(self, stage: StageQueue, key: Key) -> None:
         try:
             if stage.waiting_for_budget:
                 raise OverBudget
-            self._ask(replace(self._archive, charge=partial(self._charge, name)), key)
+            self._ask(replace(self._archive, charge=partial(self._charge, STAGE_OF[key[1]])), key)
         except OverBudget:
             stage.waiting_for_budget.append(key)
         except SourceError as fault:
             self._leave_open(stage, key, fault)
         else:
-            stage.open.pop(key, None)
-            stage.given_up.pop(key, None)
-            stage.done += 1
+            with self._lock:
+                stage.open.pop(key, None)
+                stage.given_up.pop(key, None)
+                stage.done += 1
 
     def _leave_open(self, stage: StageQueue, key: Key, fault: SourceError) -> None:
         is_error = isinstance(fault, NoReply) or not isinstance(fault, Paused | DoorClosed)
@@ -132,7 +154,9 @@ class ArchiveLane:
                 self._erred_now.add(key)
                 self._errors.setdefault(key, []).append(str(fault))
                 self._run_log.add(Question(key[0], clock.now(), key[1], key[2], Outcome.ERROR, str(fault)))
-            (stage.given_up if len(self._errors.get(key, ())) >= MOST_ATTEMPTS else stage.open)[key] = str(fault)
+            stage.open[key] = str(fault)
+            if len(self._errors.get(key, ())) >= MOST_ATTEMPTS:
+                stage.given_up[key] = stage.open.pop(key)
             if isinstance(fault, Paused) and key not in self._paused:
                 self._paused.add(key)
                 self._second_tries.append(key)

@@ -1,17 +1,17 @@
 """The stages of a run that ask the Archive: which questions to queue, how far they are, and how they ended."""
 
 from collections import Counter
-from datetime import datetime
 
 from pipeline.archives.archive import PATIENCE, Archive
 from pipeline.derive.outlets import Backlog
+from pipeline.derive.questions import Key
 from pipeline.history.agenda import Agenda
 from pipeline.model.progress import Progress
 from pipeline.model.settings import Settings
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import RunKind, RunStatus, Stage, Topic
 from pipeline.run.archive_lane import ARCHIVE_STAGES, ArchiveLane, StageQueue, answered
-from pipeline.run.budget import BUDGETED, Budget
+from pipeline.run.budget import BUDGETED, REQUESTS_A_QUESTION, Budget
 from pipeline.run.lane import Threads, workers_for
 from pipeline.run.questions import Asker
 from pipeline.run.run_rows import RunRows
@@ -20,7 +20,8 @@ _MOST_AT_ONCE = 24
 _TOLERATED_SHARE = 0.1  # of all questions, that may be given up without the stage failing
 
 
-def _cause(faults: dict[tuple[str, Topic, datetime | None], str], closed_doors: list[str]) -> str:
+def _cause(faults: dict[Key, str], closed_doors: list[str]) -> str:
+    """The closed doors that are to blame, else the commonest fault."""
     return (
         "; ".join(why for why in closed_doors if why in faults.values())
         or Counter(faults.values()).most_common(1)[0][0]
@@ -58,8 +59,8 @@ class ArchiveStages:
         )
         stage = self.lane.stages[name := next(busy, Stage.SNAPSHOTS)]
         requests = sum(s.total - s.done for n, s in self.lane.stages.items() if n not in BUDGETED)
-        if self._budget and any(self.lane.stages[budgeted].queued for budgeted in BUDGETED):
-            requests += self._budget.left
+        later = REQUESTS_A_QUESTION * sum(s.total - s.done for n, s in self.lane.stages.items() if n in BUDGETED)
+        requests += min(later, self._budget.left) if self._budget else later
         return Progress(self._rows.kind, name, stage.done, stage.total, requests * self._pace or None)
 
     def update_counts(self) -> None:
@@ -84,6 +85,10 @@ class ArchiveStages:
         return RunStatus.FAILED if failed else RunStatus.OK, ". ".join(said) or None
 
     def finish(self) -> None:
+        # The back-fill needs every door. A standing block must not pass for work that only waits for the budget.
+        months, said_before = self.lane.stages[Stage.MONTHS], self._rows[Stage.MONTHS].error_msg or ""
+        is_cut_short = self._budget and not self._budget.left and (months.waiting_for_budget or said_before)
+        block = self._doors.standing_block(said_before) if is_cut_short and not months.open else None
         self._rows.log.save()
         self.update_counts()
         self.settle_budget()
@@ -92,3 +97,5 @@ class ArchiveStages:
         for name, stage in self.lane.stages.items():
             self._rows.update(name, open_questions=len(stage.open), attempts=self._rows[name].attempts + 1)
             self._rows.finish(name, *self._ending(stage, too_many))
+        if block:
+            self._rows.finish(Stage.MONTHS, RunStatus.FAILED, block)

@@ -26,7 +26,7 @@ from pipeline.run.roster_stage import update_roster
 from pipeline.run.run_rows import RunRows
 from pipeline.run.yield_check import files_read, shortfall
 from pipeline.store.folder import Store
-from pipeline.upkeep.publishing import publish
+from pipeline.upkeep.publishing import publish, publish_runs
 
 _LEAST_REST = 5.0  # seconds between two publishings
 _REST = 30  # times the length of the last one, so that a long history takes no more of the processor
@@ -44,7 +44,7 @@ class Attempt:
         listener: Callable[[Progress], None],
     ) -> None:
         self._store, self._settings, self._client, self._rows, self._only = store, settings, client, rows, only
-        self._threads, self._recorder, self.clock = Threads(stop), Recorder(store), ClockCheck()
+        self._threads, self._recorder, self.clock = Threads(stop), Recorder(store), ClockCheck(rows.catching_up)
         client.listener = self.clock.hear
         self._reporter = ProgressReporter(store, listener, partial(Progress, rows.kind, Stage.ROSTER))
         asker = Asker(store, rows.log, self._recorder, rows.started_at)
@@ -58,16 +58,18 @@ class Attempt:
     def _covered(self, tables: Tables) -> list[Outlet]:
         return [outlet for outlet in tables.outlets if not self._only or outlet.domain in self._only]
 
-    def _count_probes(self) -> dict[str, bool]:
-        read = files_read(self._store, self._rows.log.probes(), self._tables) if self._tables else {}
-        if self._rows.is_open(Stage.ROBOTS) and read:
-            succeeded = sum(read.values())
-            self._rows.update(Stage.ROBOTS, attempted=len(read), succeeded=succeeded, failed=len(read) - succeeded)
-        return read
+    @property
+    def has_published_every_record(self) -> bool:
+        return self._tables is not None and self._rows.log.added == self._published_records
+
+    def _update_probe_counts(self, read: dict[str, bool]) -> None:
+        succeeded = sum(read.values())
+        self._rows.update(Stage.ROBOTS, attempted=len(read), succeeded=succeeded, failed=len(read) - succeeded)
 
     def save_counts(self) -> None:
         self._rows.log.save()
-        self._count_probes()
+        if self._tables and self._rows.is_open(Stage.ROBOTS):
+            self._update_probe_counts(files_read(self._store, self._rows.log.probes(), self._tables))
         self._archive.update_counts()
         self._rows.save()
 
@@ -90,7 +92,7 @@ class Attempt:
             return
         if self._is_online and not self._has_queued_dating:  # what earlier runs left does not wait for the probes
             self._queue_what_is_due(self._tables)
-        if time.monotonic() > self._next_publishing and self._rows.log.added > self._published_records:
+        if time.monotonic() > self._next_publishing and not self.has_published_every_record:
             self._publish()
 
     def _wait(self, until: Callable[[], object]) -> None:
@@ -124,7 +126,8 @@ class Attempt:
         self.clock.raise_if_wrong()
 
         tables = self._publish()  # only the tables tell a blank file from a file
-        read, is_weekly = self._count_probes(), self._rows.kind == RunKind.WEEKLY
+        read, is_weekly = files_read(self._store, self._rows.log.probes(), tables), self._rows.kind == RunKind.WEEKLY
+        self._update_probe_counts(read)
         problem = shortfall(self._store, self._rows.run_id, read, tables) if is_weekly else None
         self._rows.finish(Stage.ROBOTS, RunStatus.FAILED if problem else RunStatus.OK, problem)
 
@@ -134,7 +137,12 @@ class Attempt:
     def _ask_archive(self) -> None:
         """An answer can make further questions due, so the tables are published until none is."""
         self._is_online, lane = True, self._archive.lane
-        self._publish()
+        if self._tables is None:
+            self._publish()
+        else:  # the verdicts have just been published, and pages are to know that the check is over
+            self.save_counts()
+            publish_runs(self._store)
+            self._queue_what_is_due(self._tables)
         self._queue_snapshots_of_earlier_probes()
         self._reporter.follow(self._archive.progress)
         while True:
@@ -142,17 +150,18 @@ class Attempt:
             if not lane.is_idle:
                 self._rows.end_unfinished(resumable=False, error_msg="it gave way to the new week's run")
                 return
-            if self._rows.log.added > self._published_records:
-                self._publish()
-            if lane.is_idle and self._rows.log.added == self._published_records and not lane.pass_budget_on():
+            if lane.pass_budget_on():
+                continue
+            if self.has_published_every_record:
                 self._archive.finish()
                 return
+            self._publish()
 
-    def run(self, catching_up: bool) -> None:
+    def run(self) -> None:
         self._reporter.start()
         try:
             self._rows.save()
-            if not catching_up:
+            if not self._rows.catching_up:
                 self._check_outlets()
             self._ask_archive()
         finally:
@@ -172,3 +181,4 @@ class Attempt:
             self._probe_outlets()
         if not self._only and must_wait:
             update()
+            self._publish()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from pipeline.model.terms import Stage
 
 BUDGETED = (Stage.STAND_INS, Stage.MONTHS, Stage.STORIES)
+REQUESTS_A_QUESTION = 10  # roughly, for a back-fill or a sample
 _SAVED_AHEAD = 10
 
 
@@ -29,9 +30,12 @@ class Budget:
     def left(self) -> int:
         return max(self._total - sum(self.spent.values()), 0)
 
+    def left_for(self, stage: Stage) -> int:
+        return min(self.left, max(self._limits[stage] - self.spent[stage], 0))
+
     def charge(self, stage: Stage) -> None:
         with self._lock:
-            if not self.left or self.spent[stage] >= self._limits[stage]:
+            if not self.left_for(stage):
                 raise OverBudget
             self.spent[stage] += 1
             if self.spent[stage] > self._saved[stage]:

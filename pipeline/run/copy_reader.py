@@ -14,7 +14,6 @@ from pipeline.history.reading import Agents
 from pipeline.model.errors import SourceError
 from pipeline.model.terms import CopySource, Failure
 from pipeline.model.verdict import Verdict
-from pipeline.net.client import Reply
 from pipeline.run.past_copies import PastCopies
 
 _MOST_NEW_BAD = 200  # in one attempt at a question. The next goes on from there.
@@ -55,11 +54,15 @@ class CopyReader:
         return self._may_be_a_file(capture) and capture.url not in self._doubted
 
     def agents(self, capture: Capture) -> Agents | None:
-        if (verdict := self._verdict(capture)) is None:
+        if (verdict := self._read(capture)) is None:
             return None
-        if verdict.blank and not self._is_believed(capture):
-            self._doubted.add(capture.url)
-            return None
+        if verdict.blank:
+            deciding = self._deciding(capture)
+            if self._copies.attempts[capture.url]:  # it is in the log, which must also show what decides it
+                self.keep(capture)
+            if deciding is None or not self._files[deciding.digest].blank:
+                self._doubted.add(capture.url)
+                return None
         return frozenset(verdict.blackout_agents)
 
     def keep(self, capture: Capture) -> None:
@@ -73,21 +76,17 @@ class CopyReader:
         listed = self._listed[blank.source]
         for position in reversed(range(bisect_left(listed, blank.at, key=lambda capture: capture.at))):
             earlier = listed[position]
-            verdict = self._verdict(earlier) if self._may_be_a_file(earlier) else None
+            verdict = self._read(earlier) if self._may_be_a_file(earlier) else None
             if verdict and (not verdict.blank or blank.at - earlier.at >= BLANK_BELIEVED_AFTER):
                 return earlier
         return None
 
-    def _is_believed(self, blank: Capture) -> bool:
-        deciding = self._deciding(blank)
-        if self._copies.attempts[blank.url]:
-            self.keep(blank)
-        return deciding is not None and self._files[deciding.digest].blank
-
-    def _verdict(self, capture: Capture) -> Verdict | None:
+    def _read(self, capture: Capture) -> Verdict | None:
+        """Fetches it if the log cannot say. None if it is no file."""
         if capture.digest not in self._files:
             failure = self._copies.last_failure(capture)
-            if self._is_worth_retrying(capture, failure) if failure else not self._copies.file_like(capture):
+            must_fetch = self._is_worth_retrying(capture, failure) if failure else not self._copies.file_like(capture)
+            if must_fetch:
                 self._fetch_anew(capture)
                 failure = self._copies.last_failure(capture)
             if failure or not (verdict := self._copies.file_like(capture)):
@@ -101,7 +100,10 @@ class CopyReader:
         return failure == Failure.UNAVAILABLE and len(self._copies.attempts[capture.url]) < _TRIES_A_CAPTURE
 
     def _is_worth_retrying(self, capture: Capture, failure: Failure) -> bool:
+        if self._copies.has_just_erred(capture):
+            return False
         attempts = self._copies.attempts[capture.url]
+        # All the tries that it took to give up on an erring capture count as its first miss.
         misses = len(attempts) - (_TRIES_A_CAPTURE - 1 if failure == Failure.UNAVAILABLE else 0)
         is_time = is_worth_repeating(misses, attempts[-1].recorded_at, self._run_started_at)
         return self._has_tries_left(capture, failure) or (failure in _MAY_PASS and is_time)
@@ -109,16 +111,16 @@ class CopyReader:
     def _fetch_anew(self, capture: Capture) -> None:
         if self._new_bad >= _MOST_NEW_BAD or len(self.erring) >= _MOST_ERRORS:
             raise SourceError(f"{capture.source} gave too many bad copies")
-        is_new, unavailable = not self._copies.attempts[capture.url], Fetched(Reply(capture.url), Failure.UNAVAILABLE)
+        is_new = not self._copies.attempts[capture.url]
         try:
             self._copies.record(capture, self._fetch(capture))
-        except NoReply:
-            self._copies.record(capture, unavailable)  # so that a capture which never replies is given up in the end
+        except NoReply as fault:
+            self._copies.record_fault(capture, fault)  # so that a capture which never replies is given up in the end
             raise
         except (Withheld, DoorClosed, Paused):
             raise
-        except SourceError:
-            self._copies.record(capture, unavailable)
+        except SourceError as fault:
+            self._copies.record_fault(capture, fault)
         self._new_bad += is_new and self._copies.last_failure(capture) is not None
 
     def _step_over(self, capture: Capture, failure: Failure | None) -> None:

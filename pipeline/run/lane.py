@@ -25,18 +25,20 @@ class Lane:
         self._jobs: deque[Job] = deque()
         self._changed = threading.Condition()
         self._closed = False
-        self.added = self.done = 0
+        self._left = 0
         for _ in range(workers):
             threading.Thread(target=self._work, daemon=True).start()
 
     @property
     def left(self) -> int:
-        return self.added - self.done
+        """Jobs that are queued or under way."""
+        with self._changed:
+            return self._left
 
     def add(self, job: Job) -> None:
         with self._changed:
             self._jobs.append(job)
-            self.added += 1
+            self._left += 1
             self._changed.notify()
 
     def close(self) -> None:
@@ -59,7 +61,7 @@ class Lane:
                 self._on_error(error)
                 return
             with self._changed:
-                self.done += 1
+                self._left -= 1
 
 
 class Threads:

@@ -7,11 +7,14 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from pipeline.archives.captures import Capture, Fetched, plain_digest
+from pipeline.archives.doors import NoReply
 from pipeline.model import clock
 from pipeline.model.columns import from_arrow
+from pipeline.model.errors import SourceError
 from pipeline.model.records import Observation
 from pipeline.model.terms import CopySource, Failure
 from pipeline.model.verdict import Verdict
+from pipeline.net.client import Reply
 from pipeline.robots.verdict import judge
 from pipeline.run.recorder import Recorder
 from pipeline.run.run_log import RunLog
@@ -31,7 +34,7 @@ def logged_copies(store: Store, domains: Collection[str]) -> dict[str, list[Obse
 
 
 class PastCopies:
-    """One outlet's."""
+    """One outlet's, shared by all the questions of one attempt."""
 
     def __init__(
         self, store: Store, run_log: RunLog, recorder: Recorder, domain: str, logged: Iterable[Observation]
@@ -40,6 +43,7 @@ class PastCopies:
         self.attempts: dict[str, list[Observation]] = defaultdict(list)  # by address
         self._hashes: dict[str, str] = {}  # by digest
         self._verdicts: dict[str, Verdict | None] = {}  # by hash
+        self._faults: dict[str, SourceError] = {}  # met in this attempt, by address
         self.count = 0
         for observation in logged:
             self._index(observation)
@@ -71,6 +75,16 @@ class PastCopies:
         seen = self._recorder.keep(self._domain, capture.at, capture.source, fetched.reply, fetched.failure)
         self._index(observation := replace(seen, url=capture.url, digest=capture.digest))
         self._run_log.add(observation)
+
+    def record_fault(self, capture: Capture, fault: SourceError) -> None:
+        """Once an attempt, however many questions meet it, so that one bad hour cannot use up a capture's tries."""
+        if capture.url not in self._faults:
+            self.record(capture, Fetched(Reply(capture.url), Failure.UNAVAILABLE))
+        self._faults[capture.url] = fault
+
+    def has_just_erred(self, capture: Capture) -> bool:
+        """No reply does not count: after the pause it is worth a second try."""
+        return capture.url in self._faults and not isinstance(self._faults[capture.url], NoReply)
 
     def record_twin(self, capture: Capture) -> None:
         """A capture whose body is known by its digest."""

@@ -31,7 +31,8 @@ class Asker:
         self._store, self._run_log, self._recorder, self._started_at = store, run_log, recorder, run_started_at
         self._copies: dict[str, PastCopies] = {}
         self._samplers: dict[Key, Sampler] = {}
-        self._withheld: dict[tuple[str, str], Withheld] = {}
+        self._withheld: dict[tuple[str, str], ArchiveAccess] = {}
+        self._listing_errors: dict[str, str] = {}
         self._turns: dict[str, threading.Lock] = {}
 
     def prepare(self, keys: Collection[Key], outlets: list[Outlet], backlog: Backlog) -> None:
@@ -70,6 +71,7 @@ class Asker:
             run_started_at=self._started_at,
             answered_at=answer.at if answer else None,
             withheld=self._withheld,
+            errors=self._listing_errors,
         )
 
     def _witnesses(self, archive: Archive, key: Key) -> WitnessQuestion:

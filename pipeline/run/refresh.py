@@ -26,7 +26,7 @@ from pipeline.store.folder import Store
 from pipeline.store.listings import remove_unused_listings
 from pipeline.store.progress import write_clock_fault
 from pipeline.upkeep import roster_edits
-from pipeline.upkeep.publishing import publish
+from pipeline.upkeep.publishing import publish, publish_runs
 
 _QUICK = 1.0  # seconds
 
@@ -51,24 +51,24 @@ def _end_early(rows: RunRows, status: RunStatus, why: str) -> RunStatus:
     return status
 
 
-def _status_after(attempt: Attempt, rows: RunRows, catching_up: bool) -> RunStatus:
+def _run_to_its_end(attempt: Attempt, rows: RunRows) -> RunStatus:
     try:
-        attempt.run(catching_up)
+        attempt.run()
     except Offline as offline:
         return _end_early(rows, RunStatus.OFFLINE, str(offline))
     except Stopped:
         return _end_early(rows, RunStatus.INTERRUPTED, "told to stop")
-    return RunStatus.OK if catching_up else rows[Stage.ROBOTS].status
+    return RunStatus.OK if rows.catching_up else rows[Stage.ROBOTS].status
 
 
-def _carry_out(store: Store, attempt: Attempt, rows: RunRows, catching_up: bool) -> tuple[RunStatus, Tables | None]:
+def _carry_out(store: Store, attempt: Attempt, rows: RunRows) -> tuple[RunStatus, Tables | None]:
     try:
-        status = _status_after(attempt, rows, catching_up)
+        status = _run_to_its_end(attempt, rows)
         attempt.clock.raise_if_wrong()
     except WrongClock as wrong:
         rows.take_back()
         write_clock_fault(store, str(wrong))
-        publish(store)
+        publish(store, wrong.true_time)  # by a clock that is behind, every run would seem to lie in the future
         raise
     except Exception as error:
         with contextlib.suppress(PulseError):  # a full disk cannot take the note either
@@ -88,7 +88,9 @@ def _carry_out(store: Store, attempt: Attempt, rows: RunRows, catching_up: bool)
         remove_unused_listings(store)
     # A stop must be quick. What it leaves unpublished is in the log, and the next start publishes it.
     has_time = status != RunStatus.INTERRUPTED or attempt.publishing_took < _QUICK
-    return status, publish(store)[0] if has_time else None
+    if not has_time:
+        return status, None
+    return status, publish_runs(store) if attempt.has_published_every_record else publish(store)[0]
 
 
 def _rows(store: Store, settings: Settings, only: set[str], catching_up: bool) -> RunRows:
@@ -119,5 +121,5 @@ def refresh(
         roster_edits.seed(store, settings.roster_sources)
         rows = _rows(store, settings, domains, catching_up)
         attempt = Attempt(store, settings, client, rows, domains, stop or threading.Event(), listener)
-        status, tables = _carry_out(store, attempt, rows, catching_up)
+        status, tables = _carry_out(store, attempt, rows)
         return Ending(status, rows.all, tables, domains)

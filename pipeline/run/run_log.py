@@ -83,7 +83,8 @@ class RunLog:
         """Leaves the run's files as this attempt found them."""
         with self._lock, self._store.saving(), self._store.reporting_faults():
             self._closed, self._unsaved = True, {}
-            for kind in (kind for kind in reversed(log.FOLDERS) if kind in self._as_found):
+            changed = (kind for kind in reversed(log.FOLDERS) if self._tables.get(kind) is not self._as_found.get(kind))
+            for kind in changed:
                 if self._as_found[kind].num_rows:
                     self.replace(kind, self._as_found[kind])
                 else:

@@ -24,10 +24,21 @@ def awaits_publishing(store: Store) -> bool:
     return is_unfinished(shown) and bool(logged) and shown[0].run_id == logged[0].run_id
 
 
+def _damage(store: Store, run_id: str) -> StoreError | None:
+    """A run rewrites its files as it goes, so it cannot go on with one that it cannot read."""
+    try:
+        for kind in log.FOLDERS:
+            RunLog(store, run_id).table(kind)
+    except StoreError as error:
+        return error
+    return None
+
+
 class RunRows:
     """Changes stay in memory until `save`."""
 
-    def __init__(self, store: Store, rows: list[Run]) -> None:
+    def __init__(self, store: Store, rows: list[Run], catching_up: bool = False) -> None:
+        self.catching_up = catching_up
         self.run_id, self.kind, self.started_at = rows[0].run_id, rows[0].kind, rows[0].started_at
         self.log = RunLog(store, self.run_id)
         self._store, self._lock = store, threading.RLock()
@@ -39,10 +50,11 @@ class RunRows:
 
     @classmethod
     def start(cls, store: Store, kind: RunKind, sources: Sequence[str]) -> Self:
-        """A weekly run that began this week and has work left is resumed."""
+        """A weekly run that began this week and has work left is resumed, unless one of its files is damaged."""
         now = clock.now()
         last = latest_weekly(log.read_runs(store)) if kind == RunKind.WEEKLY else []
-        resumes = is_this_week(last, now) and (is_unfinished(last) or awaits_publishing(store))
+        has_work_left = is_this_week(last, now) and (is_unfinished(last) or awaits_publishing(store))
+        resumes = has_work_left and not _damage(store, last[0].run_id)
         rows = cls(store, last if resumes else [Run(log.new_id(now), sources[0], kind, now)])
         for source in sources:
             old = rows._rows.get(source, rows._new(source))
@@ -55,7 +67,9 @@ class RunRows:
     @classmethod
     def to_catch_up(cls, store: Store, last: list[Run]) -> Self:
         """Its rows keep their status until the attempt ends, so that a stop changes nothing."""
-        rows = cls(store, last)
+        if damage := _damage(store, last[0].run_id):
+            raise damage
+        rows = cls(store, last, catching_up=True)
         for stage in ARCHIVE_STAGES:  # an older version's run lacks some
             rows._rows.setdefault(stage, replace(rows._new(stage), resumable=False))
         return rows

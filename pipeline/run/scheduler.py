@@ -16,8 +16,9 @@ from pipeline.model.settings import Settings
 from pipeline.run.refresh import refresh
 from pipeline.run.report import announcement, summary
 from pipeline.run.run_rows import awaits_publishing
-from pipeline.store import log
+from pipeline.store import log, published
 from pipeline.store.folder import Store
+from pipeline.upkeep.publishing import publish
 
 logger = logging.getLogger(__name__)
 _RETRY = "retry"
@@ -42,6 +43,8 @@ class Scheduler(threading.Thread):
 
     def tick(self) -> None:
         self._jobs.run_pending()
+        if self.retry_at and self.retry_at - clock.now() > clock.CLOCK_SLACK:  # the clock has been set back since
+            self._jobs.run_all()
         if self._alarm.is_set():
             self._alarm.clear()
             self.retry_at = None
@@ -60,6 +63,8 @@ class Scheduler(threading.Thread):
                 logger.info(summary(refresh(self._store, self._settings, stop=self._stopping)))
             elif (catch_up_at := next_catch_up(runs)) and catch_up_at <= clock.now():
                 logger.info(summary(refresh(self._store, self._settings, stop=self._stopping, catching_up=True)))
+            elif published.read_runs(self._store) != runs:  # left by a kill, or published while the clock was behind
+                publish(self._store)
         except PulseError as error:
             logger.error("The run did not finish: %s. The next try is in an hour.", error)
         except Exception:

@@ -57,14 +57,17 @@ class WitnessQuestion:
                 self._unseen.append(period)
             yield [capture for capture in captures if not capture.is_link_list and between(capture.at, after, before)]
 
-    def _outcome(self, after: datetime | None, before: datetime) -> Outcome:
-        """Only what lies between the two could still change the answer."""
-        if self._faults:
+    def _raise_if_open(self, after: datetime | None, before: datetime) -> None:
+        """Only a capture between the two could still change the answer."""
+        if self._faults:  # a pause first, since it earns a second try, and then a closed door, which is no error
             raise min(
                 self._faults, key=lambda fault: (not isinstance(fault, Paused), not isinstance(fault, DoorClosed))
             )
         if erring := [capture for capture in self._reader.erring if between(capture.at, after, before)]:
             raise SourceError(f"{erring[0].source} could not show a copy that it lists")
+
+    def _conclude(self, after: datetime | None, before: datetime) -> Outcome:
+        self._raise_if_open(after, before)
         missed = any(between(capture.at, after, before) for capture in self._reader.not_replayed)
         is_empty = missed or any(period.overlaps(after, before) for period in self._unseen)
         return Outcome.EMPTY if is_empty else Outcome.ANSWERED
@@ -76,7 +79,7 @@ class WitnessQuestion:
                 gap = Bracket(without.at if without else gap.after, first.at if first else gap.by)
                 if gap.is_narrow:
                     break
-        return self._outcome(gap.after, gap.by)
+        return self._conclude(gap.after, gap.by)
 
     def read_newest(self) -> Outcome:
         now = clock.now()
@@ -87,7 +90,7 @@ class WitnessQuestion:
                 newest = last_copy([c for c in listed if not newest or c.at > newest.at], self._reader) or newest
             if newest and now - newest.at <= clock.WEEK:
                 break
-        self._outcome(newest.at if newest else after, now)
+        self._raise_if_open(newest.at if newest else after, now)
         return Outcome.ANSWERED if newest else Outcome.EMPTY
 
     def _captures_in(self, witness: Witness, months: list[datetime], before: datetime) -> list[Capture]:
@@ -118,4 +121,4 @@ class WitnessQuestion:
         with self._despite_faults():
             in_order = [copies[month] for month in sorted(copies)] + own
             narrow_edges(in_order, sorted(listed, key=lambda capture: capture.at), self._reader)
-        return self._outcome(None, before)
+        return self._conclude(None, before)

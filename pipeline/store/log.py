@@ -96,9 +96,9 @@ def read_file(path: Path, kind: type, names: list[str] | None = None, repeating:
 class Reader:
     """It steps over a run's damaged file, and lists it in `damaged`: one old week must not cost every later one."""
 
-    def __init__(self, store: Store, until: datetime | None = None) -> None:
+    def __init__(self, store: Store, until: datetime | None = None, now: datetime | None = None) -> None:
         self._store, self._until = store, until
-        self._horizon = clock.now() + clock.CLOCK_SLACK
+        self._horizon = (now or clock.now()) + clock.CLOCK_SLACK
         self.damaged: list[Path] = []
 
     def by_run(

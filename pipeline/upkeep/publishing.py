@@ -39,15 +39,18 @@ def _read_log(reader: log.Reader) -> Log:
     )
 
 
-def derive_from(store: Store, until: datetime | None = None, remember: bool = False) -> tuple[Tables, Backlog]:
+def derive_from(
+    store: Store, until: datetime | None = None, remember: bool = False, now: datetime | None = None
+) -> tuple[Tables, Backlog]:
     """From what was recorded before `until`. Without `remember` it writes nothing."""
-    if not log.log_files(store, Run) and published.read_runs(store):
+    # `now` is given when a run has been taken back, which may have been the only one.
+    if not now and not log.log_files(store, Run) and published.read_runs(store):
         raise StoreError(f"{store.path} has lost its log: restore it, or remove its tables to start afresh")
-    reader = log.Reader(store, until)
+    reader = log.Reader(store, until, now)
     seen = _read_log(reader)
     hashes = set(seen.observations["sha256"].cat.categories)
     verdicts = verdicts_for(store, hashes, remember)
-    now = clock.now()
+    now = now or clock.now()
     tables, backlog = derive(seen, verdicts, now, min(now, until - timedelta(days=1)) if until else now)
     lost_bodies = [body_path(store, sha256) for sha256 in sorted(hashes.difference(verdicts["sha256"].to_pylist()))]
     lost = [*reader.damaged, *log.missing_files(store, seen.runs), *lost_bodies]
@@ -79,9 +82,21 @@ def bring_up_to_date(store: Store) -> None:
         publish(store)
 
 
-def publish(store: Store) -> tuple[Tables, Backlog]:
+def publish(store: Store, now: datetime | None = None) -> tuple[Tables, Backlog]:
+    """`now` is for when our own clock is known to be wrong."""
     with store.writing():
-        tables, backlog = derive_from(store, remember=True)
+        tables, backlog = derive_from(store, remember=True, now=now)
         published.write_tables(store, tables)
     release_memory()
     return tables, backlog
+
+
+def publish_runs(store: Store) -> Tables:
+    """Brings only the runs' own rows up to date, which saves deriving the rest again."""
+    with store.writing():
+        _, shown = published.read_tables(store)
+        tables = replace(
+            shown, generated_at=clock.now(), runs=log.read_runs(store), clock_fault=read_clock_fault(store)
+        )
+        published.write_tables(store, tables)
+    return tables

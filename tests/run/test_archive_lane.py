@@ -138,3 +138,38 @@ def test_catching_up_needs_a_run_and_takes_no_outlets(web, pulse, cli):
     pulse.enrol()
     assert (cli("refresh", "--catch-up").returncode, cli("refresh", "--catch-up", "--only", "x").returncode) == (1, 2)
     assert web.seen == []
+
+
+@pytest.mark.parametrize("fault", [Answer(status=503), Raw()], ids=["error", "no reply"])
+def test_questions_that_share_a_copy_do_not_use_up_its_tries_in_one_attempt(web, pulse, monkeypatch, fault):
+    monkeypatch.setenv("PULSE_ARCHIVE_BUDGET", "100")
+    domains = add_blackouts(web, 1)
+    web.items.clear()
+    web.intercept = lambda request: fault if request.door == "replay" else None
+    pulse.refresh()
+    assert isinstance(fault, Raw) or len(web.at("replay")) == 2
+    web.heal()
+    pulse.refresh(catching_up=True)
+    assert dated(pulse) == domains
+
+
+def test_a_listing_that_errs_is_asked_for_once_an_attempt_by_all_the_questions_that_need_it(web, pulse):
+    (domain,) = add_blackouts(web, 1)
+    web.intercept = lambda request: Answer(status=500) if request.is_listing else None
+    pulse.refresh(domain)
+    assert len({request.target for request in web.seen}) == len(web.seen)
+
+
+@pytest.mark.parametrize("budget", [2, 12])
+def test_a_standing_block_is_not_forgotten_when_the_budget_runs_out(web, pulse, monkeypatch, budget):
+    monkeypatch.setenv("PULSE_ARCHIVE_BUDGET", str(budget))
+    for domain in web.add_outlets(8):
+        web.past[domain] = [(BEFORE, OPEN)]
+    web.intercept = lambda request: BOT_BLOCK if request.door == "replay" else None
+    for _ in range(3):
+        ending = pulse.refresh()
+        if web.at("replay"):
+            break
+    assert "info@archive.org" in "".join(problems(ending.tables))
+    ending = pulse.refresh(catching_up=True)
+    assert ("info@archive.org" in "".join(problems(ending.tables)), next_catch_up(ending.rows)) == (True, None)

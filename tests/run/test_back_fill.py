@@ -9,11 +9,15 @@ import subprocess
 from collections import Counter
 from datetime import timedelta
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
 from pipeline import ROOT
+from pipeline.derive.weeks import back_fill
 from pipeline.model import clock
+from pipeline.model.records import Run
+from pipeline.model.terms import RunKind, RunStatus, Stage
 from pipeline.robots.verdict import judge
 from pipeline.store.folder import Store
 from tests.conftest import COMMAND
@@ -194,3 +198,25 @@ def test_three_kinds_share_the_budget_and_pass_on_what_they_leave(web, pulse, bu
     pulse.refresh(catching_up=True)
     assert web.seen == []
     assert pulse.refresh("paper000.example").outlets[0].history_done, "--only has no budget"
+
+
+def test_many_workers_do_not_spread_a_small_budget_so_thin_that_nothing_is_finished(web, pulse, budget, monkeypatch):
+    monkeypatch.setenv("PULSE_WAYBACK_PACE", "0.01")
+    web.add_outlets(1)
+    for domain in web.add_outlets(12, Answer(status=403), "walled"):
+        web.past[domain] = [(clock.now().replace(microsecond=0) - 3 * DAY, GENERAL)]
+    unlisted_by_news_homepages(web)
+    budget(12)
+    ending = pulse.refresh()
+    (stand_ins,) = (row for row in ending.rows if row.source == "witnesses")
+    assert (spent(web), stand_ins.succeeded >= 3) == (12, True)
+
+
+def test_a_run_that_was_cut_short_says_nothing_about_the_weeks_that_are_left():
+    def week(number, **how):
+        return Run(str(number), Stage.MONTHS, RunKind.WEEKLY, clock.now(), clock.now(), **how)
+
+    whole = week(1, status=RunStatus.OK, succeeded=50, resumable=False)
+    outlets = [SimpleNamespace(history_done=number < 50) for number in range(150)]
+    for later in (week(2, succeeded=1), week(2, succeeded=1, resumable=False), week(2, status=RunStatus.OFFLINE)):
+        assert back_fill(outlets, [whole, later]).weeks_left == 2

@@ -124,18 +124,40 @@ def test_a_run_that_reads_under_half_as_much_fails_and_is_not_repeated(web, puls
 def test_with_a_wrong_clock_nothing_is_recorded_and_the_operator_is_told(web, pulse, client, days):
     domains = web.add_outlets(20)
     pulse.refresh()
-    before = contents(pulse.store.path / "log")
+    before, shown = contents(pulse.store.path / "log"), pulse.tables
     web.robots = dict.fromkeys([*domains, "new.example"], BLOCKED)
     pulse.skip(days=days)
     web.clock_error = timedelta(days=-days)
     with pytest.raises(WrongClock, match=f"{abs(days)} days {'ahead' if days > 0 else 'behind'}"):
         pulse.refresh()
     assert contents(pulse.store.path / "log") == before
+    assert (pulse.tables.outlets, pulse.tables.runs, pulse.tables.months) == (shown.outlets, shown.runs, shown.months)
     assert "clock" in client.get("/healthz").json()["problems"][0]
 
     pulse.skip(days=-days)
     web.clock_error = timedelta()
     assert (len(pulse.refresh().outlets), problems(pulse.tables)) == (21, [])
+
+
+def test_a_wrong_clock_in_the_first_run_is_told_too(web, pulse, client):
+    web.add_outlets(5)
+    web.clock_error = timedelta(days=-365)
+    with pytest.raises(WrongClock):
+        pulse.refresh()
+    assert "clock" in client.get("/healthz").json()["problems"][0]
+
+
+def test_catching_up_takes_the_archives_word_for_the_time_since_it_hears_no_other_host(web, pulse):
+    web.add_outlets(2)
+    web.intercept = lambda request: Answer(status=500) if request.door else None
+    pulse.refresh()
+    before = contents(pulse.store.path / "log")
+    web.heal()
+    pulse.skip(days=365)
+    web.clock_error = timedelta(days=-365)
+    with pytest.raises(WrongClock):
+        pulse.refresh(catching_up=True)
+    assert contents(pulse.store.path / "log") == before
 
 
 def test_two_hosts_with_wrong_clocks_are_no_fault_of_ours(web, pulse):

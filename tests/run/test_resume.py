@@ -17,7 +17,6 @@ from pipeline.model.errors import StoreError
 from pipeline.model.records import Observation
 from pipeline.store import log, published
 from pipeline.store.folder import Store
-from pipeline.upkeep.publishing import publish
 from pipeline.upkeep.verify import verify
 from tests.conftest import COMMAND, command
 from tests.fakeweb import BLOCKED, OPEN, Answer, utc, wait_for
@@ -98,6 +97,15 @@ def test_last_weeks_unfinished_run_is_closed_and_a_new_one_starts(web, pulse):
     assert (closed.status, closed.error_msg) == ("interrupted", "closed unfinished when a new week began")
 
 
+def test_a_run_with_a_damaged_file_is_not_resumed_and_a_new_one_takes_its_place(web, pulse):
+    web.robots[HERALD] = OPEN
+    run_id = stop_at(web, pulse, lambda request: request.host == "web.archive.org").rows[0].run_id
+    log.log_path(pulse.store, Observation, run_id).write_bytes(b"damaged")
+    ending = pulse.refresh()
+    assert (ending.status, ending.outlets[0].robots_status, len(ending.tables.missing)) == ("ok", "open", 1)
+    assert not any(row.resumable for row in ending.tables.runs)
+
+
 def test_only_never_resumes_and_is_never_resumed(web, pulse):
     web.robots[HERALD] = OPEN
     weekly = stop_at(web, pulse, at_herald).rows
@@ -135,14 +143,12 @@ def test_a_run_that_died_just_before_its_last_publishing_is_not_made_again(web, 
     class Killed(BaseException):
         pass
 
-    def die_at_the_end(store):
-        if not any(row.resumable for row in log.read_runs(store)):
-            raise Killed
-        return publish(store)
+    def die_at_the_end(_store):
+        raise Killed
 
     web.robots[HERALD] = Answer(status=500)
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr("pipeline.run.refresh.publish", die_at_the_end)
+        patch.setattr("pipeline.run.refresh.publish_runs", die_at_the_end)
         pulse.refresh()
     web.seen.clear()
     (outlet,) = pulse.refresh().outlets

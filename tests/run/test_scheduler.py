@@ -15,7 +15,6 @@ from pipeline.model.records import Run
 from pipeline.model.settings import load_settings
 from pipeline.run.scheduler import Scheduler
 from pipeline.store import log
-from pipeline.upkeep.publishing import publish
 from tests.fakeweb import BOT_BLOCK, OPEN, utc, wait_for
 
 HERALD = "herald.example"
@@ -134,18 +133,31 @@ def test_it_outlives_any_error(web, wall, start, monkeypatch, caplog, error):
 
 
 def test_it_publishes_a_finished_run_that_could_not_be_published(web, pulse, wall, start, monkeypatch):
-    def fail_at_the_end(store):
-        if not any(row.resumable for row in log.read_runs(store)):
-            raise StoreError("the disk is full")
-        return publish(store)
+    def fail_at_the_end(_store):
+        raise StoreError("the disk is full")
 
     scheduler = start()
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.run.refresh.publish", fail_at_the_end)
+        patch.setattr("pipeline.run.refresh.publish_runs", fail_at_the_end)
         scheduler.tick()
     wall.now += HOUR
     scheduler.tick()
     assert ({row.status for row in pulse.tables.runs}, web.probes()) == ({"ok"}, [HERALD])
+
+
+@pytest.mark.parametrize("days", [365, -365])
+def test_it_goes_on_once_a_wrong_clock_has_been_set(web, pulse, wall, start, days):
+    pulse.refresh()
+    true_time, web.offline = wall.now, True  # as HTTPS would be, with certificates that seem out of date
+    wall.now += timedelta(days=days)
+    scheduler = start()
+    scheduler.tick()
+    wall.now, web.offline = true_time + 2 * HOUR, False
+    scheduler.tick()
+    assert pulse.outlet(HERALD).robots_status == "open"
+    wall.now = SUNDAY
+    scheduler.tick()
+    assert pulse.outlet(HERALD).checked_at == SUNDAY
 
 
 def test_its_thread_says_what_it_starts_and_stops_despite_a_hung_request(web, pulse, start, monkeypatch, caplog):
