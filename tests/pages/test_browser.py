@@ -91,7 +91,7 @@ def test_a_phone_picks_a_month_and_scrolls_past_the_chart(phone, demo_url):
     expect(phone).to_have_url(f"{demo_url}/timeline")
 
     phone.get_by_text("Only archive.org_bot").tap()
-    expect(phone.locator(".lead")).to_contain_text("that we read shut out archive.org_bot")
+    expect(phone.locator(".lead")).to_contain_text("known in that month shut out archive.org_bot")
     for key in ("from", "to"):
         choose(phone, key, f"{pd.Timestamp(month):%B %Y}")
         expect(phone).to_have_url(re.compile(f"{key}={month}"))
