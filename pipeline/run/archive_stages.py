@@ -3,6 +3,7 @@
 from collections import Counter
 
 from pipeline.archives.archive import PATIENCE, Archive
+from pipeline.archives.doors import Doors
 from pipeline.derive.outlets import Backlog
 from pipeline.derive.questions import Key
 from pipeline.history.agenda import Agenda
@@ -20,12 +21,14 @@ _MOST_AT_ONCE = 24
 _TOLERATED_SHARE = 0.1  # of all questions, that may be given up without the stage failing
 
 
-def _cause(faults: dict[Key, str], closed_doors: list[str]) -> str:
-    """The closed doors that are to blame, else the commonest fault."""
-    return (
-        "; ".join(why for why in closed_doors if why in faults.values())
-        or Counter(faults.values()).most_common(1)[0][0]
-    )
+def _closed_on(faults: dict[Key, str], doors: Doors) -> str:
+    """Why the doors that these questions need are closed, or nothing. Workers may be changing both."""
+    met = set(faults.copy().values())
+    return "; ".join(why for why in doors.closed.copy().values() if why in met)
+
+
+def _commonest(faults: dict[Key, str]) -> str:
+    return Counter(faults.values()).most_common(1)[0][0]
 
 
 class ArchiveStages:
@@ -67,6 +70,10 @@ class ArchiveStages:
         for name, succeeded in (dict.fromkeys(ARCHIVE_STAGES, 0) | answered(self._rows.log)).items():
             failed = len(self.lane.stages[name].open) + len(self.lane.stages[name].given_up)
             self._rows.update(name, attempted=succeeded + failed, succeeded=succeeded, failed=failed)
+        # A stage behind a closed door is sure to fail, and work at the other doors can go on for hours.
+        for name, stage in self.lane.stages.items():
+            if self._rows.is_open(name) and (why := _closed_on(stage.open, self._doors)):
+                self._rows.update(name, status=RunStatus.FAILED, error_msg=why)
 
     def settle_budget(self) -> None:
         """Gives back what was saved ahead. No request may be under way."""
@@ -74,12 +81,13 @@ class ArchiveStages:
             self._rows.update(stage, requests=spent)
 
     def _ending(self, stage: StageQueue, too_many_given_up: bool) -> tuple[RunStatus, str | None]:
-        closed, said = list(self._doors.closed.values()), []
+        said = []
         if stage.open:
-            said.append(f"{_cause(stage.open, closed)}. Questions still open: {len(stage.open):,}")
+            why = _closed_on(stage.open, self._doors) or _commonest(stage.open)
+            said.append(f"{why}. Questions still open: {len(stage.open):,}")
         if stage.given_up:
             said.append(
-                f"{_cause(stage.given_up, [])}. Questions left for the next weekly run: {len(stage.given_up):,}"
+                f"{_commonest(stage.given_up)}. Questions left for the next weekly run: {len(stage.given_up):,}"
             )
         failed = stage.open or (stage.given_up and too_many_given_up)
         return RunStatus.FAILED if failed else RunStatus.OK, ". ".join(said) or None

@@ -81,6 +81,23 @@ def test_a_standing_block_costs_one_request_and_the_second_witness_dates_them(we
     assert all("info@archive.org" in said for said in (done.stdout, *health["problems"]))
 
 
+def test_a_closed_door_is_told_of_while_work_goes_on_at_the_others(web, pulse, monkeypatch):
+    monkeypatch.setattr("pipeline.run.attempt._LEAST_REST", 0)
+    monkeypatch.setattr("pipeline.run.attempt._REST", 0)
+    add_blackouts(web, 2)
+    web.intercept = lambda request: (
+        BOT_BLOCK if request.door == "index" else web.hang if len(web.at("items")) > 6 and request.door else None
+    )
+    stop = threading.Event()
+    pulse.enrol()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(pulse.refresh, stop=stop)
+        try:
+            wait_for(lambda: web.at("items") and "info@archive.org" in "".join(problems(pulse.tables)), 10)
+        finally:
+            stop.set()
+
+
 @pytest.mark.parametrize(("fault", "most", "why"), [(too_many("0"), 3, "429"), (Raw(), 10, "no reply")])
 def test_a_closed_door_fails_its_stages_until_they_are_caught_up(web, pulse, fault, most, why):
     web.add_outlets(20)
