@@ -1,16 +1,19 @@
 """What the Wayback index said: last snapshots, whether the past is visible, and the days with a capture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from pipeline.derive.questions import Answer, Key
 from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, starts, times, turns, values
 from pipeline.model.clock import FIRST_DAY
 from pipeline.model.records import Run
 from pipeline.model.tables import HIDING, Change
-from pipeline.model.terms import ArchiveAccess, ChangeKind
+from pipeline.model.terms import ArchiveAccess, ChangeKind, Topic
 
 SNAPSHOT_COLUMNS = ["domain", "at", "access", "last_snapshot_at"]
 CAPTURE_COLUMNS = ["domain", "at", "month", "days"]
@@ -30,16 +33,38 @@ class Saved:
     known_until: date  # the newest day with a capture, else the first day of all
 
 
+def _times_shown(snapshots: pd.DataFrame) -> np.ndarray:
+    shown: np.ndarray = times(snapshots)[snapshots["access"] == ArchiveAccess.VISIBLE]
+    return shown
+
+
+def _as_times(moments: Iterable[datetime]) -> np.ndarray:
+    return np.array([moment.replace(tzinfo=None) for moment in moments], "datetime64[ms]")
+
+
+def _share_a_run(moments: np.ndarray, others: np.ndarray, runs: list[Run]) -> np.ndarray:
+    """For each moment, whether one of the others lies in the same run."""
+    run_starts = np.unique(_as_times(run.started_at for run in runs))
+    return np.isin(np.searchsorted(run_starts, moments, "right"), np.searchsorted(run_starts, others, "right"))
+
+
+def back_filled(answers: dict[Key, Answer], snapshots: pd.DataFrame, runs: list[Run]) -> set[str]:
+    """The outlets whose back-fill is finished. One empty answer is not enough from a run that was shown nothing."""
+    latest_answers = {domain: answer for (domain, topic, _), answer in answers.items() if topic == Topic.MONTHS}
+    doubtful = {domain: answer.at for domain, answer in latest_answers.items() if answer.empties == 1}
+    listed = _as_times(answer.at for answer in latest_answers.values() if answer.found_at)
+    believed = _share_a_run(_as_times(doubtful.values()), np.append(_times_shown(snapshots), listed), runs)
+    return latest_answers.keys() - set(compress(doubtful, ~believed))
+
+
 def _comparable(answers: pd.DataFrame, runs: list[Run]) -> pd.DataFrame:
     """An empty answer can be a passing fault, and "restricted" does not say whether captures are hidden.
 
     So only an outlet's first answers count when empty, and only from a run in which the index showed someone captures.
     """
-    run_starts = np.unique(np.array([run.started_at.replace(tzinfo=None) for run in runs], "datetime64[ms]"))
-    run = np.searchsorted(run_starts, times(answers), "right")
     telling = answers["access"].isin((ArchiveAccess.VISIBLE, *HIDING))
     is_first = ~telling.groupby(answers["domain"], observed=True).cummax()
-    index_worked = np.isin(run, run[answers["access"] == ArchiveAccess.VISIBLE])
+    index_worked = _share_a_run(times(answers), _times_shown(answers), runs)
     return answers[telling | ((answers["access"] == ArchiveAccess.NO_CAPTURES) & is_first & index_worked)]
 
 

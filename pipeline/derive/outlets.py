@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.derive import files, months
-from pipeline.derive.archive import read_saved, read_snapshots
+from pipeline.derive.archive import back_filled, read_saved, read_snapshots
 from pipeline.derive.changes import file_changes
 from pipeline.derive.copies import Observed, observe
 from pipeline.derive.dates import start_of
@@ -75,6 +75,7 @@ class _Facts:
         counted = {key[0]: answer.at.date() for key, answer in self.answers.items() if key[1] == Topic.CAPTURE_DAYS}
         self.saved = read_saved(log.captures, counted)
         self.snapshots, self.stories = read_snapshots(log.snapshots, log.runs), read_stories(log.stories)
+        self.back_filled = back_filled(self.answers, log.snapshots, log.runs)
         self.with_stories = {domain for domain, _ in self.stories.open}
         self.restored_at = {c.domain: c.at for c in self.snapshots.changes if c.kind == ChangeKind.RESTORED}
 
@@ -142,7 +143,7 @@ class _Facts:
             blackout_lines=verdict.blackout_lines,
             moved_to=reading.moved_to if reading else None,
             evidence_source=reading.source if reading else None,
-            history_done=(domain, Topic.MONTHS, None) in self.answers,
+            history_done=domain in self.back_filled,
             stories_checked=sample.checked if sample else None,
             stories_saved=sample.saved if sample else None,
             county_fips=profile.county_fips,

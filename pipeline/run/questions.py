@@ -84,6 +84,11 @@ class Asker:
             agents = frozenset([CRAWLER] if topic == Topic.CRAWLER_START else ARCHIVE_AGENTS)
             self._log(key, self._witnesses(archive, key).date(agents, dating.gap))
 
+    def _back_fill(self, archive: Archive, key: Key) -> None:
+        question = self._witnesses(archive, key)
+        outcome = question.back_fill(self._backlog.first_own_copies.get(key[0]))
+        self._log(key, outcome, question.last_listed_at)
+
     def _sample(self, archive: Archive, key: Key) -> None:
         domain, month = key[0], key[2] or clock.FIRST_MONTH
         new = Sampler(self._run_log, month, self._backlog.open_stories.get((domain, month)))
@@ -104,7 +109,7 @@ class Asker:
             case Topic.NEWEST_COPY:
                 self._log(key, self._witnesses(archive, key).read_newest())
             case Topic.MONTHS:
-                self._log(key, self._witnesses(archive, key).back_fill(self._backlog.first_own_copies.get(key[0])))
+                self._back_fill(archive, key)
             case Topic.SAMPLE:
                 self._sample(archive, key)
             case unknown:

@@ -33,6 +33,7 @@ class WitnessQuestion:
         self._reader = CopyReader(copies, lambda c: WITNESSES[c.source].fetch(listings.archive, c), self._started_at)
         self._faults: list[SourceError] = []
         self._unseen: list[Period] = []  # where an answer may have been empty by a passing fault
+        self.last_listed_at: datetime | None = None  # None while every listing has been empty
 
     @contextlib.contextmanager
     def _despite_faults(self) -> Iterator[None]:
@@ -47,6 +48,8 @@ class WitnessQuestion:
     def _listing(self, witness: Witness, period: Period, complete_until: datetime) -> Listing:
         listing = self._listings.get(witness, period, complete_until)
         self._reader.learn_of(capture for capture in listing.captures if not capture.is_link_list)
+        if listing.captures:
+            self.last_listed_at = max(filter(None, (self.last_listed_at, listing.captures[-1].at)))
         return listing
 
     def _batches(self, witness: Witness, after: datetime | None, before: datetime) -> Iterator[list[Capture]]:

@@ -76,6 +76,16 @@ def test_news_homepages_gives_the_months_that_wayback_lacks_and_no_bad_copy_coun
     assert not [request for request in web.seen if "2024-02" in request.target], "Wayback's copy had the same digest"
 
 
+def test_a_run_in_which_the_archive_shows_nothing_at_all_finishes_no_back_fill(web, pulse):
+    web.add_outlets(1)
+    web.robots[DOMAIN], web.past[DOMAIN] = GENERAL, every_month(GENERAL)
+    web.intercept = lambda request: {"index": b"[]", "items": b"{}"}.get(request.door)
+    assert [outlet.history_done for outlet in pulse.refresh().outlets] == [False, False]
+    web.heal()
+    web.robots["new.example"] = GENERAL
+    assert [outlet.history_done for outlet in pulse.refresh().outlets] == [True] * 3, "also those with no copy"
+
+
 def random_history(chance):
     """Edits a month apart or more, some of which change the stance, and copies at random times."""
     edits, at, stance = [], clock.FIRST_MONTH, chance.choice((GENERAL, OLD_NAME_ONLY))
