@@ -153,7 +153,7 @@ def trusted_certificates() -> ssl.SSLContext:
 class GuardedAdapter(HTTPAdapter):
     def __init__(self, context: ssl.SSLContext) -> None:
         self._context = context
-        super().__init__()
+        super().__init__(pool_maxsize=24)  # as many as a lane has under way at once, or urllib3 warns of each extra one
         _guard(self.poolmanager)
 
     def proxy_manager_for(self, proxy: str, **proxy_kwargs: Any) -> PoolManager:
