@@ -1,6 +1,7 @@
 """The stages of a run that ask the Archive: which questions to queue, how far they are, and how they ended."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from pipeline.archives.archive import PATIENCE, Archive
 from pipeline.archives.doors import Doors
@@ -66,13 +67,19 @@ class ArchiveStages:
         requests += min(later, self._budget.left) if self._budget else later
         return Progress(self._rows.kind, name, stage.done, stage.total, requests * self._pace or None)
 
-    def update_counts(self) -> None:
-        for name, succeeded in (dict.fromkeys(ARCHIVE_STAGES, 0) | answered(self._rows.log)).items():
+    def _update_counts(self, stages: Iterable[Stage]) -> None:
+        succeeded = answered(self._rows.log)
+        for name in stages:
             failed = len(self.lane.stages[name].open) + len(self.lane.stages[name].given_up)
-            self._rows.update(name, attempted=succeeded + failed, succeeded=succeeded, failed=failed)
+            self._rows.update(name, attempted=succeeded[name] + failed, succeeded=succeeded[name], failed=failed)
+
+    def update_rows(self) -> None:
+        """Of the stages that are under way. Catching up changes no row until it has finished."""
+        under_way = [name for name in ARCHIVE_STAGES if self._rows.is_open(name)]
+        self._update_counts(under_way)
         # A stage behind a closed door is sure to fail, and work at the other doors can go on for hours.
-        for name, stage in self.lane.stages.items():
-            if self._rows.is_open(name) and (why := _closed_on(stage.open, self._doors)):
+        for name in under_way:
+            if why := _closed_on(self.lane.stages[name].open, self._doors):
                 self._rows.update(name, status=RunStatus.FAILED, error_msg=why)
 
     def settle_budget(self) -> None:
@@ -98,7 +105,7 @@ class ArchiveStages:
         is_cut_short = self._budget and not self._budget.left and (months.waiting_for_budget or said_before)
         block = self._doors.standing_block(said_before) if is_cut_short and not months.open else None
         self._rows.log.save()
-        self.update_counts()
+        self._update_counts(ARCHIVE_STAGES)
         self.settle_budget()
         given_up = sum(len(stage.given_up) for stage in self.lane.stages.values())
         too_many = given_up >= _TOLERATED_SHARE * sum(self._rows[name].attempted for name in ARCHIVE_STAGES)

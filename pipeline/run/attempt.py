@@ -70,7 +70,7 @@ class Attempt:
         self._rows.log.save()
         if self._tables and self._rows.is_open(Stage.ROBOTS):
             self._update_probe_counts(files_read(self._store, self._rows.log.probes(), self._tables))
-        self._archive.update_counts()
+        self._archive.update_rows()
         self._rows.save()
 
     def _publish(self) -> Tables:

@@ -106,6 +106,14 @@ def test_a_run_with_a_damaged_file_is_not_resumed_and_a_new_one_takes_its_place(
     assert not any(row.resumable for row in ending.tables.runs)
 
 
+def test_catching_up_that_is_stopped_leaves_the_runs_rows_as_they_were(web, pulse):
+    web.add_outlets(3)
+    web.intercept = lambda request: Answer(status=500) if request.door else None
+    rows, stop = pulse.refresh().rows, threading.Event()
+    web.intercept = lambda _: (stop.set(), web.hang())[1]
+    assert pulse.refresh(stop=stop, catching_up=True).rows == rows
+
+
 def test_only_never_resumes_and_is_never_resumed(web, pulse):
     web.robots[HERALD] = OPEN
     weekly = stop_at(web, pulse, at_herald).rows
