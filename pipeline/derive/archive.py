@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.derive.questions import Answer, Key
-from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, starts, times, turns, values
+from pipeline.derive.sorted_rows import Bracket, brackets, ends, in_order, latest, times, turns, values
 from pipeline.model.clock import FIRST_DAY
 from pipeline.model.records import Run
 from pipeline.model.tables import HIDING, Change
@@ -90,7 +90,7 @@ def _changes(rows: pd.DataFrame) -> list[Change]:
 
 def _without_passing_empties(answers: pd.DataFrame) -> pd.DataFrame:
     """A lone empty answer that the next one contradicts must not wipe the last snapshot of a site that is hidden."""
-    lone = np.setdiff1d(np.intersect1d(starts(answers, "access"), ends(answers, "access")), ends(answers))
+    lone = np.setdiff1d(np.intersect1d(turns(answers, "access"), ends(answers, "access")), ends(answers))
     passing = lone[(answers["access"].take(lone) == ArchiveAccess.NO_CAPTURES).to_numpy()]
     return answers.drop(index=answers.index[passing]) if len(passing) else answers
 

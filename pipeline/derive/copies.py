@@ -66,7 +66,7 @@ def _on_another_host(rows: pd.DataFrame) -> np.ndarray:
 
 def _host_if_moved(domain: str, url: str) -> str | None:
     host = url.partition("://")[2].partition("/")[0].partition("?")[0].partition(":")[0].lower()
-    return host if (registrable_domain(host) or host) != (registrable_domain(domain) or domain) else None
+    return host if host and (registrable_domain(host) or host) != (registrable_domain(domain) or domain) else None
 
 
 def _moved_to(rows: pd.DataFrame, elsewhere: np.ndarray) -> Any:

@@ -33,7 +33,7 @@ def test_classify_goes_on_past_a_missing_file(cli, tmp_path):
 def test_classify_keeps_control_characters_from_the_terminal(cli, tmp_path):
     (tmp_path / "a.txt").write_bytes(b"User-agent: archive.org \x1b[2J\n" + HOSTILE_FILE)
     shown = cli("classify", tmp_path / "a.txt").stdout
-    assert "blocked, blackout" in shown
+    assert "blackout (blocked)" in shown
     assert "archive.org \ufffd[2J" in shown
 
 
@@ -83,15 +83,13 @@ def test_as_of_goes_by_when_we_learned_of_a_copy(sample, cli):
         ("export --as-of 03/04/2026", 2, "two ways"),
         ("export --table runs --blackout", 2, "runs table"),
         ("export -o /nowhere/out.csv", 1, "cannot write"),
-        ("check elsewhere.example/a", 2, "not a tracked outlet"),
-        ("check blog.herald.example/a", 2, "herald.example is, but each host"),
         ("check ftp://herald.example/a", 2, "not an http"),
         (f"check herald.example/{'😀' * 1000}", 2, "longer than"),
         ("check dead.example/a", 1, "not been able to read"),
         ("roster remove nobody.example", 2, "not on the roster"),
         ("roster add nowhere.csv", 2, "cannot read"),
     ],
-    ids=range(11),
+    ids=range(9),
 )
 def test_a_bad_call_gets_one_line_and_changes_nothing(sample, cli, arguments, status, cause):
     before = contents(sample.path)

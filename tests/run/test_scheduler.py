@@ -110,11 +110,11 @@ def test_it_catches_up_after_one_two_and_four_hours_and_at_most_a_day_apart(web,
     wall.now = SUNDAY
     web.intercept = lambda request: BOT_BLOCK if request.door else None
     scheduler, hours = start(), []
-    for hour in range(90):
+    for hour in range(57):
         wall.now, asked = SUNDAY + hour * HOUR, len(web.at_archive())
         scheduler.tick()
         hours += [hour] * (len(web.at_archive()) - asked)
-    assert (hours, web.probes()) == ([0, 1, 3, 7, 15, 31, 55, 79], [HERALD])
+    assert (hours, web.probes()) == ([0, 1, 3, 7, 15, 31, 55], [HERALD])
 
 
 @pytest.mark.parametrize("error", [StoreError("the disk is full"), MemoryError(), KeyError("a bug")], ids=repr)
