@@ -17,23 +17,25 @@ from pipeline.web.links import anchor
 from pipeline.wording import formats, headlines, labels
 from pipeline.wording.changes import KINDS
 
-EVERY_WEEK = "all"
+LATEST, EVERY_WEEK = "latest", "all"
 
 
 def by_week() -> dict[str, list[Change]]:
     """Newest week first, and within it the blackouts first. The last entry has them all."""
     chosen, order = view.domains(filters), {kind: at for at, kind in enumerate(KINDS)}
-    weeks = defaultdict(list)
+    weeks: dict[str, list[Change]] = defaultdict(list)
     for change in sorted(
         (c for c in view.tables.changes if c.domain in chosen), key=lambda c: (order[c.kind], c.domain)
     ):
         weeks[clock.week_start(change.at).date().isoformat()].append(change)
+    if weeks and view.last_good_run:  # a run that found nothing is an answer too
+        weeks.setdefault(clock.week_start(view.last_good_run).date().isoformat(), [])
     newest_first = dict(sorted(weeks.items(), reverse=True))
     return newest_first | {EVERY_WEEK: [change for week in newest_first.values() for change in week]} if weeks else {}
 
 
 def week_name(week: str) -> str:
-    return "All weeks" if week == EVERY_WEEK else f"Week of {formats.day(date.fromisoformat(week))}"
+    return "All weeks" if week == EVERY_WEEK else f"Found in the week of {formats.day(date.fromisoformat(week))}"
 
 
 def name_of(change: Change) -> str:
@@ -55,12 +57,12 @@ def show_week(week: str, changes: list[Change]) -> None:
     columns: Columns[Change] = {
         "Outlet": lambda change: Cell(view.name(change.domain), evidence_link(change.domain)),
         "Change": partial(change_cell, week),
-        "When": when_cell,
+        "Our checks saw it": when_cell,
         "State": lambda change: outlets[change.domain].state,
         "Owner": lambda change: labels.owner_label(outlets[change.domain]),
         "Domain": lambda change: change.domain,
     }
-    show_table(view, "changes", "Changes", changes, columns, per_page=10)
+    show_table(view, "changes", f"Changes, {week_name(week)}", changes, columns, per_page=10)
     asked = st.query_params.get("change", "")
     change = next((c for c in changes if asked.startswith(c.domain) and name_of(c) == asked), changes[0])
     frame.section("The lines that changed", "the-change")
@@ -69,15 +71,20 @@ def show_week(week: str, changes: list[Change]) -> None:
 
 
 def show_summary(week: str, changes: list[Change]) -> None:
-    kinds = Counter(change.kind for change in changes)
-    listed = ", ".join(f"{kind.label.lower()} ({kinds[name]:,})" for name, kind in KINDS.items() if kinds[name])
-    latest = view.last_good_run and clock.week_start(view.last_good_run).date()
-    more = headlines.among(view, filters)
-    if latest and latest.isoformat() not in weeks:
-        more = headlines.joined(
-            more, f"The latest run, in the week of {formats.day(latest)}, found no change in these."
+    ways_on = {"A lasting link to this week": address.link({"week": week})} if week != EVERY_WEEK else {}
+    if changes:
+        kinds = Counter(change.kind for change in changes)
+        listed = ", ".join(f"{kind.label.lower()} ({kinds[name]:,})" for name, kind in KINDS.items() if kinds[name])
+        when = formats.span(min(change.before_at for change in changes), max(change.at for change in changes))
+        told = (
+            f"{formats.count(len(changes), 'change')}, seen by our own checks {when}. {headlines.capitalised(listed)}."
         )
-    frame.lead(f"{week_name(week)}: {formats.count(len(changes), 'change')}. {headlines.capitalised(listed)}.", more)
+    else:
+        told = "no change in these outlets."
+        ways_on["See earlier changes"] = address.link({"week": EVERY_WEEK})
+    frame.lead(f"{week_name(week)}: {told}", headlines.among(view, filters))
+    if ways_on:
+        frame.note("", ways_on)
 
 
 view = frame.view()
@@ -89,10 +96,12 @@ answer = st.container()
 filter_bar(view, ("q", "state", "owner", "scope"))
 if weeks:
     options = {week: f"{week_name(week)}: {formats.count(len(each), 'change')}" for week, each in weeks.items()}
-    week = address.choice("week", "Week", options, width=420)
+    week = address.choice("week", "Week", {LATEST: "The latest"} | options, width=420)
+    week = next(iter(weeks)) if week == LATEST else week
     with answer:
         show_summary(week, weeks[week])
-    show_week(week, weeks[week])
+    if weeks[week]:
+        show_week(week, weeks[week])
 else:
     with answer:
         frame.lead("We have seen no change among these outlets.", "It takes two of our own checks to see one.")

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from pages.components import address, frame
-from pages.components.columns import show_no_match
 from pages.components.filter_bar import filter_bar, filters_in_force
 from pages.components.month_parts import FIRST_FILTERS, by_position, compare_link, count_crawler_only, file_cell
 from pages.components.tables import Cell, Columns, show_table
@@ -57,13 +56,21 @@ def show_outlets(pair: TwoMonths) -> None:
 
     frame.section("The outlets", "the-outlets")
     courses = {course.value: label for course, label in months.COURSES.items()}
-    shown = address.switch(SHOW, "Show", {CHANGED: "Began or lifted", **courses, ALL: "All"})
+    lists = {CHANGED: "Began or lifted", **courses, ALL: "All"}
+    shown = address.switch(SHOW, "Show", lists)
     if not (positions := pair.positions(LISTS[shown])):
         frame.paragraph("There are none.", {"Show all": address.link({SHOW: ALL})} if shown != ALL else None)
         return
     files = {formats.month(month): partial(file, month) for month in pair.months}
     columns = by_position(view, {subject(pair): course, **files, "Diff": diff})
-    show_table(view, "compared", f"Outlets in {' and '.join(files)}", positions, columns, per_page=15)
+    show_table(
+        view,
+        "compared",
+        f"{subject(pair)}, {' to '.join(files)}: {lists[shown].lower()}",
+        positions,
+        columns,
+        per_page=15,
+    )
 
 
 def show_parts(pair: TwoMonths, key: str, label: Callable[[str, Part], str]) -> None:
@@ -87,7 +94,9 @@ def show_parts(pair: TwoMonths, key: str, label: Callable[[str, Part], str]) -> 
         "Known in both": lambda part: part.shift.compared,
     }
     frame.section(f"By {key}", f"by-{key}")
-    show_table(view, f"compared-{key}s", f"Counts by {key}", pair.parts(view, key), columns, per_page=10)
+    show_table(
+        view, f"compared-{key}s", f"Counts by {key}, {first} to {last}", pair.parts(view, key), columns, per_page=10
+    )
 
 
 def owner_label(owner: str, part: Part) -> str:
@@ -107,8 +116,6 @@ if series.latest is None:
         frame.paragraph(
             "Our own weekly checks do not wait for that:", {"see what changed": f"{frame.ROOT}changes{filters.query}"}
         )
-    else:
-        show_no_match(view, filters)
     st.stop()
 
 answer = st.container()
@@ -116,8 +123,9 @@ with st.container(horizontal=True):
     chosen = two_months(view, filters, choose_months(), count_crawler_only())
 filter_bar(view, FIRST_FILTERS)
 with answer:
+    today = months.today(view.counts(filters), chosen.crawler_only)
     frame.lead(
-        headlines.joined("With these filters:" if filters else None, months.comparison(chosen)),
+        headlines.joined(headlines.with_filters(filters), months.comparison(chosen), today),
         headlines.joined(months.left_out(chosen), months.chosen_by_verdict(filters)),
     )
 show_outlets(chosen)

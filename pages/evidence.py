@@ -15,7 +15,7 @@ def show_ways_on(asked: str) -> None:
     found, roster = view.search.find(asked), {"See the whole roster": frame.ROOT}
     if parent := view.search.parent_of(asked):
         frame.paragraph(
-            "We do not track that subdomain, which has a robots.txt of its own. We do track its parent:",
+            "A subdomain’s rules are in a file of its own, which we do not track. We do track its parent:",
             {f"{parent.name} ({parent.domain})": evidence_link(parent.domain)},
         )
         return

@@ -4,12 +4,12 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.charts import show_chart
-from pages.components.columns import OUTLET, began, roster_link, show_no_match
+from pages.components.columns import OUTLET, began, roster_link
 from pages.components.filter_bar import filter_bar, filters_in_force
 from pages.components.tables import Cell, Columns, show_table
 from pipeline.figures.filters import UNKNOWN
 from pipeline.figures.losses import LEAST_OUTLETS, Holding, Losses, Pool, Sampled, Standing, Tally, losses_among
-from pipeline.model.agents import OLD_NAME
+from pipeline.model.agents import CRAWLER, OLD_NAME
 from pipeline.wording import headlines, labels
 from pipeline.wording import losses as words
 
@@ -122,11 +122,15 @@ if losses.standings:
             words.difference(losses), words.caveats(losses, losses.compared), words.chosen_by_outcome(filters)
         ),
     )
+    unsaved = filters.replace("agent", CRAWLER).replace("stories", "none_saved")
+    if view.counts(unsaved).outlets:
+        frame.paragraph(
+            "", {"See the outlets that shut out the crawler and had no sampled story saved": roster_link(unsaved)}
+        )
 else:
-    frame.lead("No outlet matches these filters." if filters else "The roster is empty.")
+    frame.lead(headlines.no_match(filters))
 filter_bar(view, ("state", "owner", "medium"))
 if not losses.standings:
-    show_no_match(view, filters)
     st.stop()
 if losses.shares:
     show_then_and_now(losses)

@@ -4,13 +4,15 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.charts import show_chart
-from pages.components.columns import count_columns, roster_link, show_no_match
+from pages.components.columns import count_columns, roster_link
 from pages.components.filter_bar import filter_bar, filters_in_force
 from pages.components.tables import Cell, Columns, show_table
 from pipeline.figures.filters import UNKNOWN
 from pipeline.figures.groups import LEAST_FOR_A_SHARE, County, Group, counties, groups_by
 from pipeline.model import states
 from pipeline.wording import headlines
+
+_ALL_MEDIA = {"In blackout": "Outlets of any kind in blackout", "Tracked": "Outlets of any kind tracked"}
 
 
 def county_cell(county: County) -> Cell:
@@ -22,7 +24,9 @@ def newspapers_cell(county: County) -> Cell:
     if not papers.outlets:
         return Cell(None)
     answer = {True: "Yes", False: "No", None: "Unknown"}[county.every_newspaper]
-    return Cell(answer, note=headlines.of_tracked(papers), badge="dark" if county.every_newspaper else "plain")
+    return Cell(
+        answer, note=f"Newspapers: {headlines.of_tracked(papers)}", badge="dark" if county.every_newspaper else "plain"
+    )
 
 
 def show_counties() -> None:
@@ -34,7 +38,7 @@ def show_counties() -> None:
     frame.note(
         headlines.joined(
             "This covers tracked outlets only: a county may have newspapers that we do not track. A county is where an "
-            "outlet is based, not what it covers. Most come from 3DLNews2, and some are model-labelled. "
+            "outlet is based, not what it covers. Most come from a university’s list, and some from a language model. "
             "An unknown verdict never counts as a blackout.",
             "Filters choose the counties and their counts, but all of a county’s tracked newspapers are looked at."
             if filters
@@ -45,8 +49,8 @@ def show_counties() -> None:
     columns: Columns[County] = {
         "County": county_cell,
         "Every tracked newspaper in blackout": newspapers_cell,
-        **count_columns(),
-        "FIPS": lambda county: county.key,
+        **{_ALL_MEDIA.get(title, title): column for title, column in count_columns().items()},
+        "County code": lambda county: county.key,
     }
     show_table(view, "counties", "Counties", found, columns, per_page=15)
 
@@ -76,5 +80,3 @@ if view.counts(filters).outlets:
         frame.note("Choose a state on the map, or a place in the tables, to see its outlets.")
     show_counties()
     show_states()
-else:
-    show_no_match(view, filters)

@@ -19,7 +19,7 @@ from pipeline.wording import formats, headlines, months
 
 
 def our_name() -> str:
-    return "Fictional demo" if view.fictional else "This tracker"
+    return "Our count (fictional demo)" if view.fictional else "Our count"
 
 
 def beside_theirs() -> Iterator[Figure]:
@@ -53,7 +53,7 @@ def show_recounted() -> None:
     positions = sorted({at for found in recounts.values() for at in found.counted})
     frame.section(f"Whom we count in either month: {formats.count(len(positions), 'outlet')}", "recounted-list")
     frame.note(
-        "Each month names the article’s agents that the outlet restricted, and leads to the file.",
+        "Each month names the article’s crawlers that the outlet restricted, and leads to the file.",
         {"Compare the two months by our definition": compare_link(Filters(), ARTICLES[0].month, ARTICLES[-1].month)},
     )
     if positions:
@@ -65,7 +65,7 @@ def show_figures(name: str, title: str, figures: list[Figure]) -> None:
     columns: Columns[Figure] = {
         "Who": lambda figure: Cell(figure.who, note=figure.when),
         "Count": lambda figure: figure.outlets,
-        "Agents": lambda figure: figure.agents,
+        "Crawlers looked for": lambda figure: figure.agents,
         "Known to be local": lambda figure: figure.local,
         "Sample": lambda figure: figure.sample,
     }
@@ -74,13 +74,13 @@ def show_figures(name: str, title: str, figures: list[Figure]) -> None:
 
 def show_agents() -> None:
     columns: Columns[str] = {
-        "Agent": lambda agent: Cell(agent, roster_link(Filters().replace("agent", agent))),
+        "Crawler": lambda agent: Cell(agent, roster_link(Filters().replace("agent", agent))),
         "By Nieman Lab’s definition": lambda agent: ours.by_agent[agent][0],
         "In blackout": lambda agent: ours.by_agent[agent][1],
     }
-    frame.section("By agent", "by-agent")
+    frame.section("By crawler", "by-agent")
     frame.note("Both columns are our counts. A blank means that the definition does not look at that name.")
-    show_table(view, "agents", "Counts by agent", list(ours.by_agent), columns)
+    show_table(view, "agents", "Counts by crawler", list(ours.by_agent), columns)
 
 
 def show_only(name: str, title: str, why: str, outlets: list[Outlet], own: Columns[Outlet]) -> None:
@@ -94,14 +94,14 @@ def show_differences() -> None:
     show_only(
         "only-theirs",
         "Only their definition counts",
-        "These restrict one of Nieman Lab’s agents by name, and are in no blackout by our definition.",
+        "These restrict a crawler on Nieman Lab’s list by name, and are in no blackout by our definition.",
         ours.only_theirs,
-        {"Their agents that it restricts": lambda outlet: ", ".join(outlet.nieman_agents)},
+        {"Crawlers that it restricts": lambda outlet: ", ".join(outlet.nieman_agents)},
     )
     show_only(
         "only-ours",
         "Only our definition counts",
-        "These are in blackout, by ia_archiver or by a rule for every crawler, and restrict none of their agents.",
+        "These are in blackout, by ia_archiver or by a rule for every crawler, and restrict none on their list.",
         ours.only_ours,
         {"Shuts out": lambda outlet: ", ".join(outlet.blackout_agents)},
     )
@@ -132,9 +132,10 @@ def explain() -> None:
 - **Our unknown months.** We leave out an outlet where no copy of its robots.txt speaks for the month, and until we have
   read its history. Any of those may have been blocking.
 - **The day.** Their figures are from two days. Ours take each month’s last copy.
-- **The definition.** Nieman Lab counts a site that disallows at least one of its agents. We read that as a group
-  that names the agent and has any `Disallow` in force, however narrow. Our *blackout* needs the whole site or its
-  stories to be barred. It also counts `ia_archiver` and a site-wide rule for `*`, and leaves out names like Archive-It.
+- **The definition.** Nieman Lab counts a site that disallows any crawler on its list. We take that to mean
+  that robots.txt names the crawler and closes anything to it, even one folder. Our *blackout* needs the whole site or
+  its stories to be closed. It also counts the old name `ia_archiver`, and sites that shut out all crawlers at once. It
+  leaves out the Archive’s other crawlers, such as Archive-It.
 
 The published figures are from [Nieman Lab’s article of May 20, 2026]({URL}) and its article of January 28.
 {"They are real. Only the demo’s own counts are invented." if view.fictional else ""}

@@ -6,14 +6,14 @@ import streamlit as st
 
 from pages.components import address, frame
 from pages.components.charts import show_chart
-from pages.components.columns import count_columns, outlet_columns, roster_link, show_no_match
+from pages.components.columns import count_columns, outlet_columns, roster_link
 from pages.components.filter_bar import filter_bar, filters_in_force
 from pages.components.tables import Cell, Columns, show_table
 from pipeline.figures.groups import LEAST_FOR_A_SHARE, Group, groups_by, identical_files, odd_ones_out
-from pipeline.figures.starts import starts_of
+from pipeline.figures.starts import Start, starts_of
 from pipeline.model.agents import CRAWLER, OLD_NAME
 from pipeline.model.tables import Outlet
-from pipeline.wording import headlines, labels
+from pipeline.wording import formats, headlines, labels
 
 HASH_SHOWN = 12
 
@@ -24,22 +24,33 @@ def owner_cell(chain: Group) -> Cell:
     return Cell(chain.key, roster_link(filters.replace("owner", chain.key)), note)
 
 
-def began_cell(chain: Group) -> Cell:
-    """The crawler's dates first, where the old name's are others."""
-    either = starts_of(chain.outlets)
-    starts = starts_of(chain.outlets, crawler_only=True) or either
-    told, for_either = headlines.when_begun(starts), headlines.when_begun(either)
-    note = None if told == for_either else f"That is for {CRAWLER}. Counting {OLD_NAME} too: {for_either}"
-    return Cell(told, note=note, order=min((start.by for start in starts), default=None))
+def starts(chain: Group) -> list[Start]:
+    """The crawler's, where it is shut out at all."""
+    return starts_of(chain.outlets, crawler_only=True) or starts_of(chain.outlets)
+
+
+def first_cell(chain: Group) -> Cell:
+    if not (told := headlines.first_begun(starts(chain))):
+        return Cell(None)
+    either = headlines.first_begun(starts_of(chain.outlets))
+    note = f"Old name earlier: {either}" if either != told else None if chain.counts.crawler else "Old name only"
+    return Cell(headlines.capitalised(told), note=note, order=min(start.by for start in starts(chain)))
+
+
+def half_cell(chain: Group) -> Cell:
+    by = headlines.half_begun(starts(chain))
+    return Cell(by and f"By {formats.day(by)}", order=by)
 
 
 def show_ranking(chains: list[Group]) -> None:
     frame.section("Every owner", "every-owner")
     frame.note(
         "Model-labelled owners come from a language model’s knowledge, and no person has checked them. "
-        f"A share needs at least {LEAST_FOR_A_SHARE} outlets read."
+        f"A share needs at least {LEAST_FOR_A_SHARE} outlets read. "
+        f"Dates are for {CRAWLER}, unless marked as for its old name, {OLD_NAME}."
     )
-    show_table(view, "owners", "Owners", chains, {"Owner": owner_cell, **count_columns(Began=began_cell)}, None)
+    dates = {"First began": first_cell, "Half had begun": half_cell}
+    show_table(view, "owners", "Owners", chains, {"Owner": owner_cell, **count_columns(dates)}, None)
 
 
 def show_odd_ones(chains: dict[str, Group]) -> None:
@@ -80,7 +91,6 @@ st.title("Which chains shut the Archive out?", anchor=False)
 frame.lead_with_count(headlines.first_chain(chains), view, filters, split_by="owner")
 filter_bar(view, ("state", "medium", "scope"))
 if not counts.outlets:
-    show_no_match(view, filters)
     st.stop()
 if chains:
     show_chart(view, "owners", filters)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.components import address, frame
 from pages.components.charts import show_chart
-from pages.components.columns import OUTLET, began, show_no_match, show_outlets
+from pages.components.columns import OUTLET, began, show_outlets
 from pages.components.filter_bar import filter_bar, filters_in_force
 from pages.components.month_parts import FIRST_FILTERS, count_crawler_only
 from pages.components.tables import Cell, Columns, show_table
@@ -40,8 +40,11 @@ def show_each_month(view: View, starts: Starts) -> None:
         "Starts": lambda month: starts.by_month[month].total(),
         **{label: partial(dated, method) for method, label in labels.METHODS.items()},
     }
-    frame.section("Starts in each month", "each-month")
-    frame.note("A start counts in the month of the first copy that shows it, or of its estimate.")
+    frame.section("Starts of today’s blackouts, by month", "each-month")
+    frame.note(
+        "A start counts in the month of the first copy that shows it, or of its estimate. Unlike “Began” in the table "
+        "of months, this covers outlets whose history is not yet read, and leaves out blackouts since lifted."
+    )
     show_table(view, "starts", "Starts by month", list(reversed(starts.by_month)), columns, per_page=12)
 
 
@@ -114,5 +117,3 @@ with answer:
 if view.counts(filters).outlets:
     show_months(view, filters, crawler_only, by_owner=split == BY_OWNER)
     show_starts(view, filters, crawler_only)
-else:
-    show_no_match(view, filters)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from pages.components import frame
-from pages.components.tables import download_buttons
+from pages.components.tables import download_buttons, file_stem
 from pipeline.charts.catalogue import CHARTS
 from pipeline.charts.chart import Drawing, Options
 from pipeline.figures.filters import Filters
@@ -59,9 +59,9 @@ def show_chart(view: View, name: str, filters: Filters, options: Options | None 
         st.vega_lite_chart(spec=own, width="stretch", alt=drawing.alt)
         frame.note(CHARTS[name].caveat)
         with st.container(horizontal=True, vertical_alignment="center"):
-            for form, image in images.items():
-                st.link_button(f"Image as {form.upper()}", f"{frame.ROOT}{image}", type="tertiary")
-            download_buttons(view, f"{name}-chart", "Data as", partial(exports.shown_file, view, drawing.rows))
+            title = ", ".join(filter(None, (CHARTS[name].title, CHARTS[name].words(options))))
+            frame.show_part("image_links", images, file_stem(view, title))
+            download_buttons(view, f"{name}-chart", title, "Data as", partial(exports.shown_file, view, drawing.rows))
         with st.expander("Embed this chart", type="compact"):
             frame.copyable(_snippet(view, name, filters, drawing, images["svg"]))
             frame.note(

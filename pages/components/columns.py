@@ -1,6 +1,6 @@
 """The columns that tables of outlets, and of groups of outlets, have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urlencode
@@ -15,7 +15,7 @@ from pipeline.model.agents import OLD_NAME
 from pipeline.model.tables import Outlet
 from pipeline.web import exports
 from pipeline.web.view import View
-from pipeline.wording import headlines, labels
+from pipeline.wording import formats, headlines, labels
 
 _VERDICT_ORDER = (True, False, None)
 
@@ -29,13 +29,13 @@ def roster_link(filters: Filters) -> str:
 
 
 def _verdict(outlet: Outlet) -> Cell:
-    notes = [f"{outlet.blackout_agents[0]} only"] if len(outlet.blackout_agents) == 1 and outlet.blackout else []
+    notes = ["crawler’s old name only"] if outlet.blackout and outlet.blackout_agents == [OLD_NAME] else []
     if outlet.moved_to:
         notes.append("domain moved")
     if outlet.blackout is not None and outlet.witnessed:
-        notes.append("from a witness’s copy")
+        notes.append("from an archived copy")
     elif outlet.carried_over:
-        notes.append("carried over")
+        notes.append("carried over from an earlier check")
     return Cell(
         headlines.VERDICTS[outlet.blackout],
         note=", ".join(notes) or None,
@@ -52,7 +52,7 @@ def began(outlet: Outlet, crawler_only: bool = False) -> Cell:
 def _crawlers_start_first(outlet: Outlet) -> Cell:
     if outlet.crawler_blocked_by in (None, outlet.blackout_by):
         return began(outlet)
-    return replace(began(outlet, crawler_only=True), note=f"{OLD_NAME} earlier: {began(outlet).text}")
+    return replace(began(outlet, crawler_only=True), note=f"Old name earlier: {began(outlet).text}")
 
 
 OUTLET: Columns[Outlet] = {
@@ -60,8 +60,7 @@ OUTLET: Columns[Outlet] = {
     "Blackout": _verdict,
     "Began": _crawlers_start_first,
     "Status": lambda outlet: Cell(labels.status_label(outlet), badge=f"is-{outlet.robots_status}"),
-    "City": lambda outlet: outlet.city,
-    "County": lambda outlet: outlet.county,
+    "City": lambda outlet: Cell(outlet.city, note=outlet.county),
     "State": lambda outlet: outlet.state,
     "Owner": labels.owner_label,
     "Last snapshot": lambda outlet: outlet.last_snapshot_at and outlet.last_snapshot_at.date(),
@@ -94,15 +93,22 @@ def in_roster_order(view: View, filters: Filters) -> list[Outlet]:
     return view.remember(("roster order", filters), order)
 
 
-def show_no_match(view: View, filters: Filters) -> None:
-    """With the nearest ways on."""
-    near = view.search.near_matches(" ".join(filters.values(SEARCH.key))) if filters.values(SEARCH.key) else []
-    if near:
-        frame.paragraph(
-            "The nearest on the whole roster:", {f"{o.name} ({o.domain})": evidence_link(o.domain) for o in near}
-        )
-    elif filters:
-        frame.paragraph("Take a filter off, or", {"see every outlet": address.link(dict.fromkeys(FILTERS))})
+def ways_on(view: View, filters: Filters) -> tuple[str, dict[str, str]] | None:
+    """For a search or an empty result: a sentence and its links."""
+    search, found = filters.only([SEARCH.key]), view.counts(filters).outlets
+    if found and not search:
+        return None
+    if found:
+        best = view.select(filters)[0]
+        told = f"{best.name} ({best.domain}): {labels.blackout_label(best)}"
+        return "Best match:", {told: evidence_link(best.domain)}
+    if search and (hidden := view.counts(search).outlets):
+        others = filters.replace(SEARCH.key)
+        told = f"The search finds {formats.count(hidden, 'outlet')}, hidden by a filter ({others.words(view.choices)})."
+        return told, {"Search without it": address.link(dict.fromkeys(others.by_key))}
+    if search and (near := view.search.near_matches(" ".join(search.values(SEARCH.key)))):
+        return "The nearest on the whole roster:", {f"{o.name} ({o.domain})": evidence_link(o.domain) for o in near[:3]}
+    return ("Take a filter off, or", {"see every outlet": address.link(dict.fromkeys(FILTERS))}) if filters else None
 
 
 def show_outlets(view: View, outlets: Sequence[Outlet], columns: Columns[Outlet] = OUTLET, per_page: int = 25) -> None:
@@ -114,9 +120,15 @@ def _figure(title: str, group: Group) -> int | None:
     return headlines.figures(group.counts)[title]
 
 
-def count_columns(**after_the_total: Callable[[Group], Cell | str | None]) -> Columns[Group]:
+def count_columns(after_the_total: Columns[Group] | None = None) -> Columns[Group]:
     """A group's count, with its total and its unknowns."""
     count, total, *rest = ((title, partial(_figure, title)) for title in headlines.figures(Counts.of([])))
     return dict(
-        [count, total, ("Share of those read", lambda group: share(group.counts)), *after_the_total.items(), *rest]
+        [
+            count,
+            total,
+            ("Share of those read", lambda group: share(group.counts)),
+            *(after_the_total or {}).items(),
+            *rest,
+        ]
     )

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from pages.components import address, frame
+from pages.components.columns import ways_on
 from pipeline.figures.filters import FILTERS, SEARCH, UNKNOWN, Filters
 from pipeline.model.errors import InputError
 from pipeline.model.text import printable
+from pipeline.web import html
 from pipeline.web.view import View
 from pipeline.wording import headlines
 
@@ -60,6 +62,9 @@ def _show_in_force(view: View, filters: Filters, problems: list[str]) -> None:
 def filter_bar(view: View, first: Sequence[str] = (SEARCH.key, "blackout", "state", "owner")) -> None:
     """Shows the filters in `first`, and the others on request."""
     filters, problems = _read_url(view)
+    st.session_state["filter_words"] = filters.words(view.choices)
+    # Above the widgets, where a phone shows it, and there even when empty, so that they keep their place and focus.
+    frame.show(*([html.part("said", *ways, False)] if (ways := ways_on(view, filters)) else []))
     with st.container(key="filters", horizontal=True):
         for key in first:
             _widget(view, filters, key)

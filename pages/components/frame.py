@@ -67,6 +67,8 @@ def lead_with_count(
     if not counts.outlets:
         lead(headlines.no_match(filters))
         return
+    if counts.any_verdict:  # among outlets chosen by their verdict, a ranking or a spread would mislead
+        answer = None
     so_far = "Incomplete count:" if counts.read and notices.is_incomplete(shown) else None
     among = "With these filters:" if filters and counts.read else None
     in_all = f"In all, {headlines.headline(counts)}" if split_by and answer else None
@@ -109,7 +111,7 @@ def _style_and_script() -> tuple[str, str]:
 
 def begin(page: st.Page, menu: Sequence[tuple[st.Page, bool]]) -> None:
     """`menu` says of each page whether it takes the filters. They follow the reader among those that do."""
-    st.session_state["page"] = page.url_path
+    st.session_state.update(page=page.url_path, filter_words="")  # filter_bar fills in the words
     st.set_page_config(page_title=f"{page.title} · IA Blackout Pulse", page_icon=_ICON, layout="wide")
     style, script = _style_and_script()
     st.html(style)

@@ -18,7 +18,7 @@ FIRST_FILTERS = (SEARCH.key, "state", "owner")  # not the verdict's, which are o
 
 
 def count_crawler_only() -> bool:
-    return address.switch(BY, "Count", {"either": "Either agent", BY_CRAWLER: f"Only {CRAWLER}"}) == BY_CRAWLER
+    return address.switch(BY, "Count", {"either": "Any blackout", BY_CRAWLER: f"Only {CRAWLER}"}) == BY_CRAWLER
 
 
 def compare_link(filters: Filters, first: str, last: str, crawler_only: bool = False, **more: str) -> str:

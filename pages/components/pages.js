@@ -18,7 +18,8 @@
       history.pushState({}, "", url.pathname + url.search);
       dispatchEvent(new PopStateEvent("popstate"));
     }
-    const target = samePage && document.getElementById(url.hash.slice(1));
+    const results = url.hash === "#results" && (find(".grid tbody") ?? find("h1"));
+    const target = samePage && (results || document.getElementById(url.hash.slice(1)));
     if (target) {
       target.scrollIntoView();
       target.tabIndex = -1;
@@ -95,6 +96,13 @@
   }
   new MutationObserver(addCopyButtons).observe(document.body, { childList: true, subtree: true });
   addCopyButtons();
+
+  // A list of several choices would stay open after one is picked, over the answer.
+  addEventListener("click", (event) => {
+    const box = document.activeElement;
+    if (!event.target.closest("[role=option]") || !box.closest("[data-testid=stMultiSelect]")) return;
+    setTimeout(() => box.blur());
+  }, true);
 
   addEventListener(
     "click",

@@ -3,6 +3,7 @@
 On a phone only the first two columns are sure to be on screen: put the name first, and the answer second.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -78,7 +79,9 @@ def _sorted(rows: Sequence[Row], columns: Columns[Row], sort: str) -> Sequence[R
     return [rows[at] for at in filled] + [row for at, row in enumerate(rows) if at not in keys]
 
 
-def _as_shown(view: View, rows: Sequence[Row], columns: Columns[Row], page_url: str, form: Format) -> bytes:
+def _as_shown(
+    view: View, rows: Sequence[Row], columns: Columns[Row], page_url: str, form: Format, **described: str
+) -> bytes:
     plain: dict[str, list[Plain]] = {}
     for title, column in columns.items():
         cells = [_cell(column(row)) for row in rows]
@@ -87,18 +90,28 @@ def _as_shown(view: View, rows: Sequence[Row], columns: Columns[Row], page_url: 
             plain[f"{title}: note"] = [cell.note for cell in cells]
         if any(cell.link for cell in cells):
             plain[f"{title}: link"] = [cell.link and urljoin(page_url, cell.link) for cell in cells]
-    return exports.shown_file(
-        view, [dict(zip(plain, row, strict=True)) for row in zip(*plain.values(), strict=True)], form
-    )
+    shown = [dict(zip(plain, row, strict=True)) for row in zip(*plain.values(), strict=True)]
+    return exports.shown_file(view, shown, form, **described)
 
 
-def download_buttons(view: View, name: str, label: str, content: Callable[[Format], bytes]) -> None:
-    """A file is made only when its button is pressed."""
-    stem = f"{'fictional-' if view.fictional else ''}{name}-{view.tables.generated_at:%Y-%m-%d}"
-    for form, title in FORMATS.items():
-        file, key = partial(content, form), f"download_{name}_{form}"
+def _described(title: str) -> dict[str, str]:
+    source = f"{frame.page_url()}{address.link({})}".removesuffix("?")
+    return {"title": title, "filters": st.session_state["filter_words"] or "None", "source": source}
+
+
+def file_stem(view: View, title: str) -> str:
+    """It says what a file holds, and of which outlets."""
+    words = "-".join(re.findall(r"\w+", f"{title} {st.session_state['filter_words']}".lower()))[:100]
+    return f"{'fictional-' if view.fictional else ''}{words}-{view.tables.generated_at:%Y-%m-%d}"
+
+
+def download_buttons(view: View, name: str, title: str, label: str, content: Callable[..., bytes]) -> None:
+    """A file is made only when its button is pressed. `content` takes a format, and the description as keywords."""
+    stem, described = file_stem(view, title), _described(title)
+    for form, form_name in FORMATS.items():
+        file, key = partial(content, form, **described), f"download_{name}_{form}"
         st.download_button(
-            f"{label} {title}",
+            f"{label} {form_name}",
             file,
             f"{stem}.{form}",
             exports.MEDIA_TYPES[form],
@@ -147,9 +160,9 @@ def show_table(
     rows: Sequence[Row],
     columns: Columns[Row],
     per_page: int | None = 25,
-    file: Callable[[Sequence[Row], Format], bytes] | None = None,
+    file: Callable[..., bytes] | None = None,
 ) -> None:
-    """`name` is for its URL keys, its id and its files. A download has every page's rows, in the order shown."""
+    """`name` is for its URL keys and id, and `title` for its files. Those have all pages' rows, in the order shown."""
     sort_key, page_key = f"{name}_sort", f"{name}{address.PAGE_SUFFIX}"
     sort, size = st.query_params.get(sort_key, ""), per_page or max(len(rows), 1)
     rows, pages = _sorted(rows, columns, sort), max(ceil(len(rows) / size), 1)
@@ -170,4 +183,4 @@ def show_table(
     frame.show_part("table", name, title, headings, _body(cells, headings), extent, links)
     content = partial(file, rows) if file else partial(_as_shown, view, rows, columns, frame.page_url())
     with st.container(key=f"downloads_{name}", horizontal=True):
-        download_buttons(view, name, "Download", content)
+        download_buttons(view, name, title, "Download", content)

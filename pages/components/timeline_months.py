@@ -13,6 +13,7 @@ from pipeline.figures.filters import Filters
 from pipeline.figures.groups import LEAST_FOR_A_SHARE
 from pipeline.figures.months import Series, Tally, series_among
 from pipeline.figures.two_months import two_months
+from pipeline.model.agents import CRAWLER
 from pipeline.web.view import View
 from pipeline.wording import formats, headlines, months
 
@@ -28,9 +29,10 @@ def lead(view: View, filters: Filters, crawler_only: bool) -> None:
     if (quoted := series.latest) is None:
         frame.lead_with_count(headlines.headline(view.counts(filters)), view, filters, months.no_count(series))
         return
+    today = months.today(view.counts(filters), crawler_only)
     trend = months.trend(two_months(view, filters, _a_year_up_to(series, quoted), crawler_only))
     frame.lead(
-        headlines.joined("With these filters:" if filters else None, months.headline(quoted, crawler_only)),
+        headlines.joined(headlines.with_filters(filters), months.headline(quoted, crawler_only), today),
         headlines.joined(trend, months.whom_it_counts(series, quoted), months.chosen_by_verdict(filters)),
     )
 
@@ -42,13 +44,16 @@ def _show_table(view: View, filters: Filters, series: Series) -> None:
         month = Cell(formats.month(tally.month), link, "so far" if tally is series.months[-1] else None, tally.month)
         why = months.reasons(tally, series.steps.get(tally.month))
         rows.append({"Month": month, **months.figures(tally, series.crawler_only), **why})
+    only = f", {CRAWLER} only" if series.crawler_only else ""
     frame.section("Each month", "every-month")
     frame.note(
-        "Began and lifted count outlets that are also known in the month before. An outlet in blackout comes into view "
-        "after an unknown month, and goes out of view with one: neither is a known decision. "
+        "Began and lifted count outlets that are also known in the month before. Next to an unknown month, "
+        "we cannot tell whether an outlet changed. "
         f"A share needs {LEAST_FOR_A_SHARE} outlets known, and at least half. Each month leads to its outlets."
     )
-    show_table(view, "months", "Counts by month", rows[::-1], {title: itemgetter(title) for title in rows[0]}, 12)
+    show_table(
+        view, "months", f"Counts by month{only}", rows[::-1], {title: itemgetter(title) for title in rows[0]}, 12
+    )
 
 
 def show_months(view: View, filters: Filters, crawler_only: bool, by_owner: bool) -> None:

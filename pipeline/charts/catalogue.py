@@ -16,7 +16,7 @@ CHARTS = {
     ),
     "months": Chart(
         title="Outlets in blackout, month by month",
-        caveat="Where the unknown part shrinks, a rise may be only outlets coming into view. "
+        caveat="Where the unknown part shrinks, a rise may mean only that we know more outlets. "
         "The last month is not over.",
         draw=months_chart.by_month,
         options=months_chart.OPTIONS,

@@ -51,6 +51,11 @@ def chart_of(rows: Rows) -> alt.Chart:
     return alt.Chart(alt.InlineData(values=shown))
 
 
+def shortened(text: str) -> str:
+    """A Vega expression that cuts a long owner's label in its middle, to spare "(model-labelled)" and its count."""
+    return f"length({text}) > 55 ? slice({text}, 0, 18) + '…' + slice({text}, -36) : {text}"
+
+
 def legend(**more: Any) -> alt.Legend:
     return alt.Legend(title=None, orient="top", labelLimit=260, labelFontSize=12, **more)
 

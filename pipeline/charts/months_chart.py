@@ -5,7 +5,7 @@ from typing import Any
 
 import altair as alt
 
-from pipeline.charts.chart import Drawing, Options, Rows, chart_of, colours
+from pipeline.charts.chart import Drawing, Options, Rows, chart_of, colours, shortened
 from pipeline.charts.starts_charts import BY, BY_CRAWLER, time_axis
 from pipeline.figures.filters import Filters
 from pipeline.figures.indexed import IndexedTables
@@ -26,7 +26,7 @@ def _parts(tally: Tally, crawler_only: bool) -> dict[str, tuple[int, str]]:
     """From the bottom up, each with its colour. Unknown lies on the blackouts, to show how high they could reach."""
     parts = {f"Shuts out {CRAWLER}": (tally.crawler, labels.BLACKOUT_COLOUR)}
     if not crawler_only:
-        parts["Only ia_archiver"] = (tally.blackout - tally.crawler, "#C9B6EA")
+        parts["Only its old name"] = (tally.blackout - tally.crawler, "#C9B6EA")
     rest = "Does not" if crawler_only else "No blackout"
     return parts | {"Unknown": (tally.unknown, "#9A9A9A"), rest: (tally.known - tally.shut(crawler_only), _FAINT)}
 
@@ -88,7 +88,8 @@ def _apart(owners: dict[str, list[Tally]], crawler_only: bool) -> Any:
         marks += _marks(counted, crawler_only, floor, _BAND / size)
         headings.append({"low": floor + _BAND, "label": f"{label}: {formats.count(size, 'outlet')}"})
     y = alt.Y("low:Q", axis=None, scale=alt.Scale(domain=[0, height], nice=False))
-    names = chart_of(headings).mark_text(align="left", baseline="bottom", dy=-3, fontSize=13, fontWeight=600, limit=340)
+    labelled = chart_of(headings).transform_calculate(label=shortened("datum.label"))
+    names = labelled.mark_text(align="left", baseline="bottom", dy=-3, fontSize=13, fontWeight=600)
     bars = _bars(marks, next(iter(owners.values())), crawler_only, y)
     return alt.layer(bars, names.encode(x=alt.value(0), y=y, text="label:N")).properties(height=height)
 
@@ -109,6 +110,7 @@ def by_month(tables: IndexedTables, filters: Filters, options: Options) -> Drawi
     else:
         chart, kind = _together(series.months, crawler_only), "Bar chart by month."
         rows = [row(tally) | months.reasons(tally, series.steps.get(tally.month)) for tally in series.months]
-    told = months.headline(series.latest, crawler_only)
+    today = months.today(tables.counts(filters), crawler_only)
+    told = headlines.joined(months.headline(series.latest, crawler_only), today)
     note = headlines.joined(told, months.whom_it_counts(series, series.latest), months.chosen_by_verdict(filters))
     return Drawing(chart=chart, alt=f"{kind} {told}", note=note, rows=rows)

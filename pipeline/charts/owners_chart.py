@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from pipeline.charts.chart import Drawing, Options, chart_of, colours
+from pipeline.charts.chart import Drawing, Options, chart_of, colours, shortened
 from pipeline.figures.filters import Filters
 from pipeline.figures.groups import groups_by
 from pipeline.figures.indexed import IndexedTables
@@ -11,7 +11,7 @@ from pipeline.wording import formats, headlines, labels
 _MOST_BARS = 15
 _PARTS = {
     "Shuts out archive.org_bot": labels.BLACKOUT_COLOUR,
-    "Only ia_archiver": "#C9B6EA",
+    "Only its old name": "#C9B6EA",
     "No blackout": "#C9C2B2",
     "Unknown": "#757575",
 }
@@ -19,7 +19,8 @@ _PARTS = {
 _NAMES = alt.Axis(
     labelAlign="left",
     labelFontSize=13,
-    labelLimit=330,
+    labelExpr=shortened("datum.label"),
+    labelLimit=0,
     labelOffset=-18,
     labelPadding=0,
     maxExtent=0,

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import altair as alt
 
-from pipeline.charts.chart import Drawing, Options, Rows, chart_of, colours, legend
+from pipeline.charts.chart import Drawing, Options, Rows, chart_of, colours, legend, shortened
 from pipeline.figures.filters import Filters
 from pipeline.figures.indexed import IndexedTables
 from pipeline.figures.starts import Start, Starts, starts_among
@@ -107,8 +107,8 @@ def _outlet_layers(marks: Rows, headings: Rows, step: float, height: float, ends
         shape=alt.Shape("Dated:N", scale=_SHAPES, legend=legend(direction="vertical")),
         size=alt.when(proven).then(alt.value(max(step * 0.7, 2.5) ** 2)).otherwise(alt.value(max(step * 7, 40))),
     )
-    owners = chart_of(headings).encode(y=down)
-    names = owners.mark_text(align="left", baseline="top", dy=6, fontSize=13, fontWeight=600, limit=330)
+    owners = chart_of(headings).transform_calculate(label=shortened("datum.label")).encode(y=down)
+    names = owners.mark_text(align="left", baseline="top", dy=6, fontSize=13, fontWeight=600)
     layers = [owners.mark_rule(color="#8888"), spans, points, names.encode(x=alt.value(0), text="label:N")]
     if step >= _LEGIBLE:
         layers.append(outlets.mark_text(align="left", fontSize=12, limit=200).encode(x=alt.value(8), text="Outlet:N"))

@@ -8,7 +8,7 @@ from typing import Self
 
 from pipeline.model.agents import CRAWLER
 from pipeline.model.tables import Outlet
-from pipeline.model.terms import Basis, Status
+from pipeline.model.terms import Status
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,10 @@ class Counts:
     witnessed: int
     witnessed_blackout: int
     moved: int  # unknown because the file came from another domain
-    general_only: int
     stories_only: int
+    only: str | None  # the name of the one outlet read
     days: tuple[datetime, datetime] | None  # when the oldest and the newest file was read
+    any_verdict: "Counts | None" = None  # the same filters without those on the verdict, if there are such
 
     @classmethod
     def of(cls, outlets: Sequence[Outlet]) -> Self:
@@ -48,10 +49,14 @@ class Counts:
             witnessed=len(witnessed),
             witnessed_blackout=sum(bool(outlet.blackout) for outlet in witnessed),
             moved=sum(outlet.blackout is None and outlet.moved_to is not None for outlet in outlets),
-            general_only=sum((o.robots_status, o.basis) == (Status.PARTIAL, Basis.WILDCARD) for o in read),
             stories_only=sum(outlet.robots_status == Status.PARTIAL for outlet in dark),
+            only=read[0].name if len(read) == 1 else None,
             days=(min(times), max(times)) if times else None,
         )
+
+    @property
+    def whole(self) -> "Counts":
+        return self.any_verdict or self
 
     @property
     def unknown(self) -> int:

@@ -62,6 +62,10 @@ def _some_of(valid: Labels) -> str:
     return ", ".join(list(valid)[:_MOST_NAMED]) + more
 
 
+def _fitted(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
+
+
 def _agents_shut_out(outlet: Outlet) -> list[str]:
     others = [] if outlet.blackout is None else outlet.nieman_agents
     return [*outlet.blackout_agents, *(agent for agent in others if agent not in ARCHIVE_AGENTS)]
@@ -128,7 +132,7 @@ _TABLE = (
     Filter(
         key="county",
         title="County",
-        help="The county where the outlet is based, by FIPS code or as “Wayne County, MI”. It may cover others.",
+        help="The county where the outlet is based, as “Wayne County, MI” or by its code. It may cover others.",
         words="in {}",
         values_of=lambda outlet: [outlet.county_fips],
         roster_label=lambda outlet: outlet.county and counties.label(outlet.county, outlet.state),
@@ -156,7 +160,7 @@ _TABLE = (
     Filter(
         key="medium",
         title="Medium",
-        help="As 3DLNews2 files the outlet. Its “broadcast” can be TV or radio.",
+        help="The kind of outlet. “Broadcast” can be TV or radio.",
         words="{}",
         values_of=lambda outlet: [outlet.medium],
         labels={medium.value: medium.capitalize() for medium in Medium} | {Medium.TV: "TV"},
@@ -189,6 +193,7 @@ _TABLE = (
     SEARCH,
 )
 FILTERS = {entry.key: entry for entry in _TABLE}
+BY_VERDICT = ("blackout", "status", "agent")
 
 
 def choices(outlets: Sequence[Outlet]) -> Choices:
@@ -246,7 +251,7 @@ class Filters:
         """Such as "In blackout; in Ohio or Michigan". It can hold a visitor's text, and is empty with no filter."""
         said = []
         for key, values in self.by_key.items():
-            entry, labels = FILTERS[key], " or ".join(valid[key].get(value, value)[:_LONGEST_LABEL] for value in values)
+            entry, labels = FILTERS[key], " or ".join(_fitted(valid[key].get(value, value)) for value in values)
             said.append(f"{key}: {labels}" if entry.has_unknown and UNKNOWN in values else entry.words.format(labels))
         return "; ".join(said)
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import pyarrow.compute as pc
 
 from pipeline.figures.counts import Counts
-from pipeline.figures.filters import Choices, Filters, choices
+from pipeline.figures.filters import BY_VERDICT, FILTERS, Choices, Filters, choices
 from pipeline.figures.search import OutletSearch
 from pipeline.model.columns import Row, from_arrow
 from pipeline.model.tables import Change, Outlet, Tables, Version
@@ -53,7 +54,12 @@ class IndexedTables:
 
     def counts(self, filters: Filters | None = None) -> Counts:
         chosen = filters or Filters()
-        return self.remember(("counts", chosen), lambda: Counts.of(self.select(chosen)))
+
+        def count() -> Counts:
+            wider = chosen.only(FILTERS.keys() - BY_VERDICT)
+            return replace(Counts.of(self.select(chosen)), any_verdict=None if wider == chosen else self.counts(wider))
+
+        return self.remember(("counts", chosen), count)
 
     def rows_about(self, domain: str, table: str, kind: type[Row]) -> list[Row]:
         """One outlet's rows in an arrow table. They lie together, so a start and a length find them."""

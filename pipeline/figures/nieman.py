@@ -52,7 +52,7 @@ ARTICLES = (
             outlets=382,
             local=342,
             sample="News Homepages’ list, and sites that the reporters checked",
-            agents="January’s four, and three Heritrix names",
+            agents="January’s four, and three names of the Archive’s Heritrix software",
         ),
     ),
 )

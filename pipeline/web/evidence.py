@@ -10,7 +10,6 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from pipeline.archives import cdx, wayback
-from pipeline.model import clock
 from pipeline.model.agents import CRAWLER
 from pipeline.model.settings import Settings
 from pipeline.model.tables import HIDING, Change, Month, Outlet, Spell, Story, Version
@@ -24,7 +23,7 @@ from pipeline.web.lines import marked_file
 from pipeline.web.links import Links
 from pipeline.web.month_strip import month_strip
 from pipeline.web.view import View
-from pipeline.wording import labels, sentences
+from pipeline.wording import formats, labels, sentences
 from pipeline.wording.command import NAME
 
 _MOST_ROWS = 300
@@ -72,8 +71,9 @@ def citation(outlet: Outlet, links: Links, fictional: bool) -> str | None:
     witness = labels.witness_of(outlet)
     fetched = f"saved by {labels.WITNESSES[witness]}" if witness else "fetched"
     source = (
-        f"Source: {NAME}{' (fictional demo)' if fictional else ''}, robots.txt of {outlet.moved_to or outlet.domain}, "
-        f"{fetched} {clock.iso(outlet.robots_fetched_at)}, {links.whole.body(outlet.robots_sha256)}"
+        f"Source: {NAME}{' (fictional demo)' if fictional else ''}, {links.whole.outlet(outlet.domain)} "
+        f"(robots.txt of {outlet.moved_to or outlet.domain}, {fetched} {formats.minute(outlet.robots_fetched_at)}). "
+        f"The file itself: {links.whole.body(outlet.robots_sha256)}"
     )
     return " ".join(filter(None, (sentences.answer(outlet), sentences.began(outlet), source)))
 

@@ -1,7 +1,7 @@
 """Tables as files. They come in pieces, so that years of rows need little memory."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, assert_never
 
@@ -40,6 +40,7 @@ class Rows:
     batches: Iterable[pa.RecordBatch]
     count: int
     missing: list[str]  # the store's files that they had to do without
+    described: Mapping[str, str] = field(default_factory=dict)  # what they are, for a workbook's second sheet
 
 
 def _public_schema(kind: type) -> pa.Schema:
@@ -89,8 +90,10 @@ def rows_of(view: View, name: str, filters: Filters) -> Rows:
     if filters and not has_outlets(name):
         raise InputError(f"filters choose outlets, and the {name} table has none")
     if TABLES[name].row is Outlet:
-        return _of_records(view, name, view.select(filters))  # a search's best match first
-    return rows_about(view, name, view.domains(filters) if filters else None)
+        rows = _of_records(view, name, view.select(filters))  # a search's best match first
+    else:
+        rows = rows_about(view, name, view.domains(filters) if filters else None)
+    return replace(rows, described={"filters": filters.words(view.choices)}) if filters else rows
 
 
 def with_notice(view: View, rows: Rows) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
@@ -121,7 +124,8 @@ def export(view: View, rows: Rows, form: Format) -> Pieces:
         case Format.XLSX:
             workbook.require_room(rows.count)
             day = view.tables.generated_at.date()  # and no time, so that the same rows give the same bytes
-            yield from workbook.as_xlsx(rows.name, columns.names, batches, about | {"generated_at": day}, day)
+            about = {**rows.described, **about, "generated_at": day}
+            yield from workbook.as_xlsx(rows.name, columns.names, batches, about, day)
         case _:
             assert_never(form)
 
@@ -133,15 +137,17 @@ def one_outlet(view: View, outlet: Outlet) -> dict[str, Any]:
     return _about(view, view.tables.missing) | {"rows": [row]}
 
 
-def outlets_file(view: View, outlets: Sequence[Outlet], form: Format) -> bytes:
-    return b"".join(export(view, _of_records(view, "outlets", outlets), form))
+def outlets_file(view: View, outlets: Sequence[Outlet], form: Format, **described: str) -> bytes:
+    return b"".join(export(view, replace(_of_records(view, "outlets", outlets), described=described), form))
 
 
-def shown_file(view: View, shown: Sequence[dict[str, Any]] | pd.DataFrame | pa.Table, form: Format) -> bytes:
+def shown_file(
+    view: View, shown: Sequence[dict[str, Any]] | pd.DataFrame | pa.Table, form: Format, **described: str
+) -> bytes:
     """Any table on a page, under its own headings. A column's values are of one kind, or null."""
     if isinstance(shown, pd.DataFrame):
         table = pa.Table.from_pandas(shown, preserve_index=False)
     else:
         table = shown if isinstance(shown, pa.Table) else pa.Table.from_pylist(list(shown))
-    rows = Rows("table", table.schema, table.to_batches(_ROWS_AT_ONCE), len(table), view.tables.missing)
+    rows = Rows("table", table.schema, table.to_batches(_ROWS_AT_ONCE), len(table), view.tables.missing, described)
     return b"".join(export(view, rows, form))

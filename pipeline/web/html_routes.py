@@ -68,7 +68,7 @@ def _linked(path: str, handler: LinkedHandler) -> Route:
 
 
 def _not_found(view: View, links: Links, typed: str) -> Response:
-    pages = get_close_matches(typed[:40].lower(), [*site_pages.PAGES, "outlets"], cutoff=0.7)
+    pages = get_close_matches(typed[:40].lower(), [*site_pages.PAGES, site_pages.DEFAULT_PAGE, "outlets"], cutoff=0.7)
     problem = f"We have no outlet or page called “{typed[:100]}”." if typed else "There is nothing at this address."
     near = view.search.near_matches(typed) if typed else []
     return HTMLResponse(site_pages.wrong_address_page(view, problem, links, near, pages), 404)

@@ -116,7 +116,7 @@ def _tracked(view: View, text: str) -> tuple[Page, Outlet]:
     if domain in view.listed:
         return page, view.listed[domain]
     if parent := view.search.parent_of(page.url):
-        why = f"{domain} has a robots.txt of its own, which we do not track"
+        why = f"{domain} is a subdomain. Any rules for it are in a file of its own, which we do not track"
         raise NotTracked(why, page, "Its parent’s file does not apply to it. We do track that parent:", [parent])
     if former := view.ever_listed.get(domain):
         raise NotTracked(f"{domain} is no longer tracked", page, "What we last knew of it:", [former])

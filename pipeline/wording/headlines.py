@@ -1,19 +1,21 @@
 """Counts as sentences. A count keeps its total, its date and its unknowns."""
 
 from collections import Counter
+from datetime import datetime
 from statistics import median_low
 from typing import assert_never
 
 from pipeline.figures.counts import Counts
-from pipeline.figures.filters import UNKNOWN, Filters
+from pipeline.figures.filters import BY_VERDICT, UNKNOWN, Filters
 from pipeline.figures.groups import County, Group
 from pipeline.figures.indexed import IndexedTables
-from pipeline.figures.starts import NEAR, Start, Starts, shortcut_hits
+from pipeline.figures.starts import NEAR, Start, Starts, shortcut_hits, starts_of
 from pipeline.model.agents import CRAWLER, OLD_NAME
 from pipeline.model.tables import Outlet
 from pipeline.model.terms import StartMethod
 from pipeline.wording.formats import count, day, days, span
 from pipeline.wording.labels import chain_label
+from pipeline.wording.sentences import THE_CRAWLER
 
 VERDICTS = {True: "In blackout", False: "No blackout", None: "Unknown"}
 
@@ -30,6 +32,13 @@ def among(tables: IndexedTables, filters: Filters) -> str | None:
     return f"Filters: {filters.words(tables.choices)}." if filters else None
 
 
+def with_filters(filters: Filters) -> str | None:
+    """What goes before an answer that has no total from outside the filters."""
+    if filters.only(BY_VERDICT):
+        return "Of outlets chosen by today’s verdict:"
+    return "With these filters:" if filters else None
+
+
 def no_match(filters: Filters) -> str:
     return "No outlet matches these filters." if filters else "The roster is empty."
 
@@ -42,31 +51,37 @@ def crawler_share(counts: Counts) -> str:
     who = f"{counts.crawler:,} of them {'shuts' if counts.crawler == 1 else 'shut'}"
     if counts.blackout == 1:
         who = "It shuts" if counts.crawler else "It does not shut"
-    return f"{who} out {CRAWLER}, the Archive’s own crawler." if counts.blackout else ""
+    return f"{who} out {THE_CRAWLER}." if counts.blackout else ""
 
 
 def headline(counts: Counts) -> str:
+    """A filter on the verdict never shrinks the total, or Ohio's blackouts would be "15 of the 15"."""
     if not counts.read:
         return "We have no recent robots.txt for these outlets, so there is no count."
-    found = f"The one outlet that we read {'is' if counts.blackout else 'is not'} in blackout as of {as_of(counts)}."
-    if counts.read > 1:
-        found = (
-            f"{counts.blackout:,} of the {counts.read:,} outlets whose robots.txt we read "
-            f"{'is' if counts.blackout == 1 else 'are'} in blackout as of {as_of(counts)}, "
-            "asking the Internet Archive to stay out."
-        )
+    whole, when, verb = counts.whole, as_of(counts), "is" if counts.blackout == 1 else "are"
+    of_those_read = f"of the {whole.read:,} outlets whose robots.txt we read"
+    if whole.read == 1:
+        found = f"{counts.only}, the one outlet that we read, {'is' if counts.blackout else 'is not'} in blackout "
+        found += f"as of {when}."
+    elif counts.read == whole.read or counts.read == counts.blackout == whole.blackout:
+        found = f"{counts.blackout:,} {of_those_read} {verb} in blackout as of {when}, "
+        found += "asking the Internet Archive to stay out."
+    else:
+        found = f"{counts.read:,} {of_those_read} {'has' if counts.read == 1 else 'have'} the chosen verdict "
+        found += f"as of {when}. Of those, {counts.blackout:,} {verb} in blackout."
     return joined(found, crawler_share(counts))
 
 
-def _verdicts(kind: str, number: int, in_blackout: int) -> str | None:
-    return f"{kind}: {count(number, 'verdict')}, {in_blackout:,} of them in blackout." if number else None
+def _stand_in(what: str, number: int, in_blackout: int) -> str | None:
+    told = f"For {count(number, 'outlet')} that we could not read, we use {what} ({in_blackout:,} in blackout)."
+    return told if number else None
 
 
 def caveats(counts: Counts) -> str:
-    unread, moved = counts.unknown - counts.moved, counts.moved
+    unread, moved = counts.whole.unknown - counts.whole.moved, counts.whole.moved
     return joined(
-        _verdicts("Carried over from an earlier check", counts.carried, counts.carried_blackout),
-        _verdicts("From a witness (Wayback or News Homepages)", counts.witnessed, counts.witnessed_blackout),
+        _stand_in("the file from an earlier check", counts.carried, counts.carried_blackout),
+        _stand_in("a copy saved by Wayback or News Homepages", counts.witnessed, counts.witnessed_blackout),
         f"Left out for want of a recent file: {count(unread, 'outlet')}." if counts.read and unread else None,
         f"Left out as the domain now leads to another site: {count(moved, 'outlet')}." if moved else None,
     )
@@ -83,9 +98,9 @@ def figures(counts: Counts) -> dict[str, int | None]:
         "Tracked": counts.outlets,
         f"Shut out {CRAWLER}": counts.crawler if counts.read else None,
         "Unknown": counts.unknown,
-        "Unknown as moved": counts.moved,
-        "Carried over": counts.carried,
-        "From a witness": counts.witnessed,
+        "Unknown as it leads to another site": counts.moved,
+        "From an earlier check": counts.carried,
+        "From an archived copy": counts.witnessed,
     }
 
 
@@ -108,9 +123,13 @@ def first_chain(chains: list[Group]) -> str | None:
     if len(chains) < 2 or chains[0].counts.blackout == chains[1].counts.blackout:
         return None
     name, counts = chain_label(chains[0].key, chains[0].outlets), chains[0].counts
-    return (
-        f"{name} has the most in blackout as of {as_of(counts)}: {counts.blackout:,} of the "
-        f"{count(counts.read, 'outlet')} that we read. {crawler_share(counts)}"
+    unknown = f", with {counts.unknown:,} unknown" if counts.unknown else ""
+    first = first_begun(starts_of(chains[0].outlets, crawler_only=True))
+    return joined(
+        f"{name} has the most in blackout as of {as_of(counts)}: "
+        f"{counts.blackout:,} of the {count(counts.outlets, 'outlet')} that we track{unknown}.",
+        crawler_share(counts),
+        first and f"The first did so {first}.",
     )
 
 
@@ -121,7 +140,7 @@ def how_widespread(by_state: list[Group], counts: Counts) -> str | None:
     return (
         f"As of {as_of(counts)}, an outlet is in blackout in {sum(state.counts.blackout > 0 for state in read)} of the "
         f"{len(read)} states and territories where we read any. In {sum(state.counts.crawler > 0 for state in read)} "
-        f"of them one shuts out {CRAWLER}."
+        f"of those states, one shuts out {CRAWLER}."
     )
 
 
@@ -136,8 +155,10 @@ def counties(found: list[County]) -> str:
     among = "the one county" if len(known) == 1 else f"the {len(known):,} counties"
     return joined(
         f"Every newspaper that we track is in blackout in {len(dark):,} of {among} where we can tell.",
-        f"In {alone:,} of those we track only one, and in {crawler:,} they all shut out {CRAWLER}." if dark else None,
-        f"In {unknown:,} more, the answer hangs on a verdict that is unknown." if unknown else None,
+        f"In {alone:,} of those {len(dark):,} we track only one newspaper. In {crawler:,}, all shut out {CRAWLER}."
+        if dark
+        else None,
+        f"We cannot tell in {unknown:,} more, where a verdict is unknown." if unknown else None,
     )
 
 
@@ -155,15 +176,14 @@ def began(start: Start) -> str:
     return capitalised(text)
 
 
-def when_begun(found: list[Start]) -> str | None:
-    """From the copies alone, so each date is one on or before which it is known to have begun."""
-    if not found:
-        return None
-    first = min(found, key=lambda start: start.by)
-    proven = span(first.after if first.method == StartMethod.BRACKETED else None, first.by)
-    if len(found) == 1:
-        return capitalised(proven)
-    return f"The first {proven}, half {span(None, median_low(start.by for start in found))}"
+def first_begun(found: list[Start]) -> str | None:
+    """From the copies alone, and never an estimate."""
+    first = min(found, key=lambda start: start.by, default=None)
+    return span(first.after if first.method == StartMethod.BRACKETED else None, first.by) if first else None
+
+
+def half_begun(found: list[Start]) -> datetime | None:
+    return median_low(start.by for start in found) if len(found) > 1 else None
 
 
 def starts(found: Starts) -> str:
@@ -171,11 +191,12 @@ def starts(found: Starts) -> str:
     state = "is in blackout" if number == 1 else "are in blackout"
     if found.crawler_only:
         state = f"{'shuts' if number == 1 else 'shut'} out {CRAWLER}"
+    chosen = ", with the chosen verdict," if counts.any_verdict else ""
     # Only proven dates make a busiest month. The others pile up in the month of our first check.
     proven = {month: methods[StartMethod.BRACKETED] for month, methods in found.by_month.items()}
     busiest = max(proven, key=proven.__getitem__, default=None)
     return joined(
-        f"{number:,} of the {count(counts.read, 'outlet')} that we read {state} as of {as_of(counts)}.",
+        f"{number:,} of the {count(counts.whole.read, 'outlet')} that we read {state}{chosen} as of {as_of(counts)}.",
         None if found.crawler_only else crawler_share(counts),
         f"The month with the most dated starts is {busiest:%B %Y}, when {proven[busiest]:,} were first seen."
         if busiest and proven[busiest] > 1 and Counter(proven.values())[proven[busiest]] == 1

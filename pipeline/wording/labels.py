@@ -132,5 +132,5 @@ def blackout_label(outlet: Outlet) -> str:
     if outlet.blackout and CRAWLER not in outlet.blackout_agents:
         label += ", old name only"
     if witness_of(outlet):
-        return f"{label}, by a witness’s copy"
-    return f"{label}, carried over" if outlet.carried_over else label
+        return f"{label}, from an archived copy"
+    return f"{label}, carried over from an earlier check" if outlet.carried_over else label

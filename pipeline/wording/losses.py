@@ -148,7 +148,7 @@ def stance(holding: Holding) -> str:
 def then_and_now(losses: Losses) -> str:
     """The chart's figures, or why there is none."""
     groups = losses.then_and_now.values()
-    told = []
+    told = ["This counts only outlets that were sampled both times, so it can differ from the figures above."]
     for pairs, verb in zip(groups, ("shut out the crawler", "do not"), strict=True):
         then, now = pairs.then.share, pairs.now.share
         if not (then and now):

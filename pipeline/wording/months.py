@@ -3,14 +3,16 @@
 from datetime import date
 
 from pipeline.derive.weeks import BackFill
-from pipeline.figures.filters import Filters
+from pipeline.figures.counts import Counts
+from pipeline.figures.filters import BY_VERDICT, Filters
 from pipeline.figures.groups import LEAST_FOR_A_SHARE
 from pipeline.figures.months import Series, Step, Tally
 from pipeline.figures.nieman import Recount
 from pipeline.figures.two_months import Course, TwoMonths
 from pipeline.model.agents import CRAWLER
 from pipeline.wording.formats import count
-from pipeline.wording.headlines import joined
+from pipeline.wording.headlines import as_of, joined
+from pipeline.wording.sentences import THE_CRAWLER
 
 COURSES = {
     Course.BEGAN: "Began",
@@ -19,7 +21,7 @@ COURSES = {
     Course.NEITHER: "In neither month",
     Course.UNKNOWN: "Unknown",
 }
-_BY_VERDICT = ("blackout", "status", "agent")
+_ONLY = "Counting only outlets whose history we have read"
 
 
 def name(month: str) -> str:
@@ -37,8 +39,7 @@ def progress(back_fill: BackFill) -> str | None:
         return "Weekly runs read the outlets’ histories, as far as the budget of requests to the Archive allows."
     weeks = back_fill.weeks_left
     return joined(
-        f"We have read the history of {back_fill.done:,} of the roster’s {count(back_fill.total, 'outlet')}, "
-        "in an order that has nothing to do with their verdicts.",
+        f"We have read the history of {back_fill.done:,} of the roster’s {count(back_fill.total, 'outlet')}.",
         f"At the last run’s rate, the rest will take about {count(weeks, 'week')}."
         if weeks
         else "We cannot yet say how long the rest will take.",
@@ -53,7 +54,7 @@ def chosen_by_verdict(filters: Filters) -> str | None:
     told = (
         "These filters choose outlets by today’s verdict, which slants their past: it is no trend for outlets at large."
     )
-    return told if filters.only(_BY_VERDICT) else None
+    return told if filters.only(BY_VERDICT) else None
 
 
 def no_count(series: Series) -> str:
@@ -65,12 +66,16 @@ def no_count(series: Series) -> str:
 def headline(tally: Tally, crawler_only: bool) -> str:
     number = tally.shut(crawler_only)
     return joined(
-        f"In {name(tally.month)}, {number:,} of the {count(tally.known, 'outlet')} known in that month "
-        f"{_shut(number, crawler_only)}.",
-        f"{tally.crawler:,} of those shut out {CRAWLER}, the Archive’s own crawler."
-        if number and not crawler_only
-        else None,
+        f"{_ONLY}, {number:,} of the {tally.known:,} known in {name(tally.month)} {_shut(number, crawler_only)}.",
+        f"{tally.crawler:,} of those shut out {THE_CRAWLER}." if number and not crawler_only else None,
     )
+
+
+def today(counts: Counts, crawler_only: bool) -> str | None:
+    """It goes beside a month's count, or the gap between the two would be taken for a rise."""
+    number = counts.crawler if crawler_only else counts.blackout
+    told = f"Counting every outlet that we read, it is {number:,} of {counts.read:,} as of {as_of(counts)}."
+    return told if counts.read and not counts.any_verdict else None
 
 
 def trend(pair: TwoMonths) -> str | None:
@@ -85,7 +90,7 @@ def trend(pair: TwoMonths) -> str | None:
 
 def _rests_on(witnessed: int, by_neighbours: int) -> str:
     return joined(
-        f"Of those known, we know {witnessed:,} by a witness’s copy." if witnessed else None,
+        f"Of those known, {witnessed:,} rest on a copy saved by Wayback or News Homepages." if witnessed else None,
         f"For {by_neighbours:,}, a month has no copy, but the copies before and after agree."
         if by_neighbours
         else None,
@@ -116,10 +121,10 @@ def reasons(tally: Tally, step: Step | None) -> dict[str, int | None]:
     return {
         "Began": step.began if step and step.compared else None,
         "Lifted": step.lifted if step and step.compared else None,
-        "Came into view": step.came_into_view if step else None,
-        "Went out of view": step.went_out_of_view if step else None,
-        "From a witness": tally.witnessed,
-        "By neighbours": tally.by_neighbours,
+        "In blackout after an unknown month": step.came_into_view if step else None,
+        "Unknown after a month in blackout": step.went_out_of_view if step else None,
+        "From an archived copy": tally.witnessed,
+        "Inferred from copies before and after": tally.by_neighbours,
     }
 
 
@@ -129,14 +134,14 @@ def comparison(pair: TwoMonths) -> str:
         return f"None of these outlets is known in both {first} and {last}, so there is nothing to compare."
     if first == last:
         return (
-            f"In {first}, {shift.before:,} of the {count(shift.compared, 'outlet')} known in that month "
+            f"{_ONLY}, {shift.before:,} of the {shift.compared:,} known in {first} "
             f"{_shut(shift.before, pair.crawler_only)}. Choose a second month to compare it with."
         )
     return joined(
-        f"Of the {count(shift.compared, 'outlet')} known in both months, {shift.before:,} "
+        f"{_ONLY}, {shift.before:,} of the {shift.compared:,} known in both months "
         f"{_shut(shift.before, pair.crawler_only)} in {first} and {shift.after:,} in {last}: "
         f"{shift.began:,} began, {shift.lifted:,} lifted and {shift.stayed:,} stayed.",
-        f"For {CRAWLER}, the Archive’s own crawler, the counts were {pair.crawler[0]:,} and {pair.crawler[1]:,}."
+        f"For {THE_CRAWLER}, the counts were {pair.crawler[0]:,} and {pair.crawler[1]:,}."
         if (shift.before or shift.after) and not pair.crawler_only
         else None,
     )
@@ -153,8 +158,8 @@ def left_out(pair: TwoMonths) -> str:
 
 def recounted(found: Recount) -> str:
     return (
-        f"For {name(found.article.month)}, Nieman Lab counted {found.article.figure.outlets:,} sites, and by its "
-        f"agents we count {len(found.counted):,} of the {count(found.tally.known, 'outlet')} known in that month."
+        f"For {name(found.article.month)}, Nieman Lab counted {found.article.figure.outlets:,} sites. Looking for the "
+        f"same crawlers, we count {len(found.counted):,} of the {count(found.tally.known, 'outlet')} known then."
     )
 
 

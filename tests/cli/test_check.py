@@ -85,7 +85,11 @@ def test_what_is_no_public_web_address_is_refused_unasked(sample, cli, web, type
 @pytest.mark.parametrize(
     ("typed", "facts", "expected"),
     [
-        ("sports.herald.example/a", {}, "sports.herald.example has a robots.txt of its own"),
+        (
+            "sports.herald.example/a",
+            {},
+            "sports.herald.example is a subdomain. Any rules for it are in a file of its own",
+        ),
         ("herlad.example/a", {}, "herlad.example is not a tracked outlet"),
         ("herald", {}, "Give a story’s address"),
         ("herald.example/a", {"blackout": None, "moved_to": "seller.example"}, "leads to another site"),

@@ -32,7 +32,7 @@ def test_filters_stay_in_the_url_and_on_screen_through_pages_and_back(page, demo
     choose(page, "status", "Blocked")
     expect(page).to_have_url(f"{demo_url}/?status=blocked")
     expect(extent(page)).to_have_text(rows(len(blocked)))
-    expect(page.locator(".lead")).to_contain_text(f"With these filters: {len(blocked)} of the {len(blocked)} outlets")
+    expect(page.locator(".lead")).to_contain_text(f"With these filters: {len(blocked)} of the 880 outlets")
     assert domains(downloaded(page)) == domains(downloaded(page, form="json")) == sorted(blocked["domain"])
 
     open_from_menu(page, "Map")
@@ -91,7 +91,7 @@ def test_a_phone_picks_a_month_and_scrolls_past_the_chart(phone, demo_url):
     expect(phone).to_have_url(f"{demo_url}/timeline")
 
     phone.get_by_text("Only archive.org_bot").tap()
-    expect(phone.locator(".lead")).to_contain_text("known in that month shut out archive.org_bot")
+    expect(phone.locator(".lead")).to_contain_text(re.compile(r"known in \w+ \d+ shut out archive.org_bot"))
     for key in ("from", "to"):
         choose(phone, key, f"{pd.Timestamp(month):%B %Y}")
         expect(phone).to_have_url(re.compile(f"{key}={month}"))
@@ -130,6 +130,17 @@ def test_owners_shows_every_row_keeps_its_chain_and_gives_its_chart(page, demo_u
     expect(page.locator(".st-key-url_chain input")).to_have_value("Tarnhelm Newspapers")
     assert [row["Owner"] for row in downloaded(page, "owners")] == names(page, "owners").all_text_contents()
     assert len(downloaded(page, "owners-chart")) == len(owners)
+
+    with page.expect_download() as download:
+        page.locator(".st-key-download_owners_xlsx button:visible").click()
+    assert download.value.suggested_filename.startswith("fictional-owners-local-")
+    about = pd.read_excel(download.value.path(), "about").iloc[0]
+    assert [about["title"], about["filters"]] == ["Owners", "Local"]
+    assert about["source"].startswith(f"{demo_url}/owners?scope=local")
+
+    page.get_by_role("link", name="Skip to the results").press("Enter")
+    page.keyboard.press("Tab")
+    expect(names(page, "owners").first).to_be_focused()
 
     page.get_by_text("Embed this chart").click()
     image = f"{demo_url}/chart/owners.svg?scope=local"

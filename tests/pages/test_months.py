@@ -12,7 +12,8 @@ JANUARY_AND_MAY = {"from": "2026-01", "to": "2026-05"}
 
 def test_the_timeline_leads_with_a_month_and_says_whom_it_counts(months_store):
     told = text(show("timeline.py"))
-    assert "In May 2026, 4 of the 7 outlets known in that month were in blackout." in told
+    assert "only outlets whose history we have read, 4 of the 7 known in May 2026 were in blackout." in told
+    assert "Counting every outlet that we read, it is" in told
     assert "Among the 6 also known in January 2026, the count was 3 then and 3 in May 2026." in told
     assert "the same 9 outlets" in told
     assert "We have read the history of 9 of the roster’s 10 outlets" in told
@@ -29,7 +30,7 @@ def test_an_unfinished_outlet_has_no_count_by_month(months_store):
 
 def test_compare_leads_to_both_files_and_their_diff(months_store, client):
     app = show("compare.py", **JANUARY_AND_MAY, show="lifted")
-    assert "Of the 6 outlets known in both months, 3 were in blackout in January 2026 and 3 in May 2026" in text(app)
+    assert "3 of the 6 known in both months were in blackout in January 2026 and 3 in May 2026" in text(app)
     assert "unknown in either month: 3 outlets. Left out until we have read their history: 1 outlet." in text(app)
     (row,) = table(app, "compared", "Domain").values()
     assert row["Jan 2026"] == "Wayback’s crawler shut out Jan 15, 2026, from the Wayback Machine"
@@ -59,8 +60,8 @@ def test_a_group_with_nothing_known_has_blanks_and_not_zeros(months_store):
 
 def test_nieman_recounts_both_months(months_store):
     app = show("nieman.py")
-    assert "counted 241 sites, and by its agents we count 3 of the 7 outlets" in text(app)
-    assert "counted 382 sites, and by its agents we count 5 of the 7 outlets" in text(app)
+    assert "counted 241 sites. Looking for the same crawlers, we count 3 of the 7 outlets" in text(app)
+    assert "counted 382 sites. Looking for the same crawlers, we count 5 of the 7 outlets" in text(app)
     rows = table(app, "recounted", "Domain")
     assert rows["heritrix.example"]["Jan 2026"].startswith("None of them")
     assert rows["vanished.example"]["May 2026"] == "Unknown"
@@ -73,7 +74,7 @@ def test_a_reporter_names_and_downloads_those_that_lifted(page, demo_url):
     choose(page, "to", "May 2026")
     expect(page.locator(".lead")).to_contain_text("in May 2026")
     told = re.search(
-        r"(\d+) were in blackout in January 2026 and (\d+) in May 2026.* (\d+) lifted", page.inner_text(".lead")
+        r"(\d+) of .* were in blackout in January 2026 and (\d+) in May 2026.* (\d+) lifted", page.inner_text(".lead")
     )
     january, may, lifted = map(int, told.groups())
     assert 0 < january <= int(by_month["Jan 2026"]["In blackout"]) < may <= int(by_month["May 2026"]["In blackout"])

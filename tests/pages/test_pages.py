@@ -95,16 +95,33 @@ def test_the_headline_counts_what_was_read(sample):
     shown = text(show("roster.py"))
     assert "6 of the 9 outlets whose robots.txt we read are in blackout" in shown
     assert "5 of them shut out archive.org_bot" in shown
-    assert "1 verdict, 1 of them in blackout" in shown
+    assert "the file from an earlier check (1 in blackout)" in shown
+
+
+@pytest.mark.parametrize("query", [{}, {"blackout": "true"}])
+def test_the_tiles_add_up_to_the_headline(sample, query):
+    assert [tile.get_text() for tile in html(show("roster.py", **query)).select(".counts strong")] == ["6", "3", "2"]
+
+
+def test_a_search_names_its_match_or_the_filter_that_hides_it(sample):
+    assert "Best match: Herald (herald.example): In blackout" in text(show("roster.py", q="herald.example"))
+    assert "finds 1 outlet, hidden by a filter (in Texas)" in text(show("roster.py", q="herald.example", state="TX"))
+
+
+def test_changes_open_on_the_latest_run_even_if_it_found_none(demo_store):
+    app = show("changes.py", state="OH")
+    assert html(app).select_one(".lead").get_text().endswith("no change in these outlets.")
+    lasting = html(app).find("a", string="A lasting link to this week")["href"]
+    assert lasting == f"?state=OH&week={clock.week_start(server.current().view().last_good_run):%Y-%m-%d}"
 
 
 def test_a_row_keeps_the_doubts_of_its_verdict_and_its_date(sample):
     rows = table(show("roster.py"))
     assert rows["general.example"]["Blackout"] == "No blackout"
     assert rows["stories.example"]["Began"] == "Estimated Mar 3, 2025"
-    assert rows["herald.example"]["Began"].startswith("Between Jun 1, 2025 and Jun 5, 2025 ia_archiver earlier")
-    assert rows["long.example"]["Blackout"] == "In blackout ia_archiver only"
-    assert rows["flaky.example"]["Blackout"] == "In blackout carried over"
+    assert rows["herald.example"]["Began"].startswith("Between Jun 1, 2025 and Jun 5, 2025 Old name earlier")
+    assert rows["long.example"]["Blackout"] == "In blackout crawler’s old name only"
+    assert rows["flaky.example"]["Blackout"] == "In blackout carried over from an earlier check"
     assert rows["dead.example"]["Blackout"] == rows["new.example"]["Blackout"] == "Unknown"
     assert rows["evil.example"]["Owner"].endswith("(model-labelled)")
 
@@ -172,7 +189,7 @@ def test_nieman_lists_whom_only_we_count(sample):
 
 def test_the_snippets_and_the_citation_follow_the_filters(sample):
     cited, *snippets = (block.get_text() for block in html(show("data.py", state="texas")).select("pre.copy"))
-    assert "The one outlet that we read" in cited
+    assert "the one outlet that we read" in cited
     assert "in Texas" in cited
     assert ["state=TX" in snippet for snippet in snippets] == [True] * 4
 
@@ -235,7 +252,7 @@ def test_a_first_run_marks_counts_as_incomplete(pulse, web):
     pulse.refresh("paper000.example")
     write_progress(pulse.store, Progress("weekly", "robots", 1, 3, 3600))
     app = show("roster.py")
-    assert "Incomplete count: The one outlet" in text(app)
+    assert html(app).select_one(".lead").get_text().startswith("Incomplete count:")
     assert "The first run is under way" in text(app)
     assert "1 of 3, about 60 minutes left" in app.get("progress")[0].proto.text
 

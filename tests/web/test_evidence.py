@@ -51,7 +51,8 @@ def test_the_citation_has_the_verdict_and_its_dates(herald):
     cited = herald(name="The Herald", robots_fetched_at=utc("2026-03-01")).select_one(".cite.copy").text
     assert cited.startswith("The Herald asks the Internet Archive to stay out of the whole site, as of Mar 1, 2026.")
     assert cited.index("between Jun 1, 2025 and Jun 5, 2025") < cited.index("between Jan 10, 2024 and Jan 14, 2024")
-    assert cited.endswith(f"2026-03-01T00:00:00Z, https://pulse.example/api/robots/{BLOCKED_SHA}")
+    assert "Source: ia-blackout-pulse, https://pulse.example/outlet/herald.example (" in cited
+    assert cited.endswith(f"Mar 1, 2026, 00:00 UTC). The file itself: https://pulse.example/api/robots/{BLOCKED_SHA}")
 
 
 def test_a_witnesss_copy_is_named_wherever_the_verdict_goes(herald):
@@ -62,7 +63,7 @@ def test_a_witnesss_copy_is_named_wherever_the_verdict_goes(herald):
         page.find("meta", property="og:description")["content"],
     ):
         assert "according to a copy of its robots.txt that News Homepages saved on" in text
-    assert "witness’s copy" in page.select_one(".badge").text
+    assert "archived copy" in page.select_one(".badge").text
     assert f"refresh --only {DOMAIN}" in said(page)
 
 

@@ -159,7 +159,7 @@ def test_the_permalink_has_the_evidence(sample, client, monkeypatch):
     page = permalink(client, "herald.example")
     assert [line.get_text().strip() for line in page.select("pre mark.rule")] == ["6Disallow: /"]
     assert "began between Jun 1, 2025 and Jun 5, 2025. For ia_archiver it began between Jan 10, 2024" in said(page)
-    assert page.select_one(".cite").text.endswith(f"Z, https://pulse.example/tracker/api/robots/{BLOCKED_SHA}")
+    assert page.select_one(".cite").text.endswith(f"itself: https://pulse.example/tracker/api/robots/{BLOCKED_SHA}")
     assert page.find(property="og:image")["content"] == "https://pulse.example/tracker/outlet/herald.example/card.png"
     links = [link["href"] for link in page.find_all("a")]
     assert "https://web.archive.org/web/20240110000000id_/https://herald.example/robots.txt" in links

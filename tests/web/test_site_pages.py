@@ -100,6 +100,7 @@ def test_an_address_whose_meaning_is_plain_leads_there(sample, client, typed, me
         ("/outlet/sports.herald.example", "../outlet/herald.example"),
         ("/outlet/herlad.example/diff", "../../outlet/herald.example"),
         ("/timline", "./timeline"),
+        ("/rooster", "./roster"),
         ("/<script>alert(1)/x", "../"),
     ],
 )

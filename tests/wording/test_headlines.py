@@ -32,8 +32,8 @@ def test_each_doubt_is_counted_once(outlets):
     witnessed = replace(outlets["flaky"], evidence_source=CopySource.WAYBACK)
     moved = replace(outlets["open"], blackout=None, moved_to="seller.example")
     assert headlines.caveats(Counts.of([outlets["herald"], outlets["flaky"], witnessed, moved, outlets["dead"]])) == (
-        "Carried over from an earlier check: 1 verdict, 1 of them in blackout. "
-        "From a witness (Wayback or News Homepages): 1 verdict, 1 of them in blackout. "
+        "For 1 outlet that we could not read, we use the file from an earlier check (1 in blackout). "
+        "For 1 outlet that we could not read, we use a copy saved by Wayback or News Homepages (1 in blackout). "
         "Left out for want of a recent file: 1 outlet. Left out as the domain now leads to another site: 1 outlet."
     )
 
@@ -47,11 +47,28 @@ def test_as_of_is_a_day_on_which_a_file_was_read(outlets):
 
 def test_a_chains_start_keeps_its_kind_and_is_never_an_estimate(outlets):
     herald, stories = starts_of([outlets["herald"], outlets["stories"]])
-    assert headlines.when_begun([herald]) == "Between Jan 10, 2024 and Jan 14, 2024"
-    assert headlines.when_begun([herald, stories]).startswith("The first between Jan 10, 2024 and Jan 14, 2024, half")
+    assert headlines.first_begun([stories, herald]) == "between Jan 10, 2024 and Jan 14, 2024"
+    assert headlines.half_begun([stories, herald]) == herald.by
     assert headlines.began(stories) == "Estimated Mar 3, 2025"
-    assert headlines.when_begun([stories]).startswith("On or before")
-    assert headlines.when_begun([]) is None
+    assert headlines.first_begun([stories]).startswith("on or before")
+    assert headlines.first_begun([]) is headlines.half_begun([herald]) is None
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "expected"),
+    [
+        ("blackout", "true", "6 of the 9 outlets whose robots.txt we read are in blackout"),
+        ("blackout", "false", "3 of the 9 outlets whose robots.txt we read have the chosen verdict"),
+        ("agent", "archive.org_bot", "5 of the 9 outlets whose robots.txt we read have the chosen verdict"),
+        ("q", "herald.example", "Herald, the one outlet that we read, is in blackout"),
+    ],
+)
+def test_a_filter_on_the_verdict_never_shrinks_the_total(tables, key, value, expected):
+    assert headlines.headline(IndexedTables(tables).counts(Filters().replace(key, value))).startswith(expected)
+
+
+def test_a_long_filter_is_seen_to_be_cut(tables):
+    assert Filters().replace("q", "x" * 81).words(IndexedTables(tables).choices) == f"matching “{'x' * 79}…”"
 
 
 def test_every_newspaper_means_every_one_whatever_the_filters(tables, outlets):
@@ -70,8 +87,8 @@ def test_every_newspaper_means_every_one_whatever_the_filters(tables, outlets):
         assert [county.key for county in found if county.every_newspaper] == ["39001"]
         assert headlines.counties(found) == (
             "Every newspaper that we track is in blackout in 1 of the 2 counties where we can tell. "
-            "In 0 of those we track only one, and in 0 they all shut out archive.org_bot. "
-            "In 1 more, the answer hangs on a verdict that is unknown."
+            "In 0 of those 1 we track only one newspaper. In 0, all shut out archive.org_bot. "
+            "We cannot tell in 1 more, where a verdict is unknown."
         )
 
 

@@ -178,6 +178,7 @@ class _Release:
             version=VERSION,
         )
         yield File(INDEX, [page.encode()])
+        yield File("README.txt", [f"Unzip this folder, then open {INDEX} in a browser.\n".encode()])
         yield _json_file(MANIFEST, self._manifest())
 
     def _manifest(self) -> dict[str, Any]:
