@@ -105,9 +105,10 @@ class Run:
     kind: Annotated[RunKind, "weekly, or only for a refresh of chosen outlets."]
     started_at: Annotated[datetime, "When the run began."]
     finished_at: Annotated[datetime | None, "Null while it is under way, or after it was killed."] = None
-    status: Annotated[RunStatus, "ok, failed, offline or interrupted. A stage is interrupted until it finishes."] = (
-        RunStatus.INTERRUPTED
-    )
+    status: Annotated[
+        RunStatus,
+        "ok, failed, offline or interrupted. An unfinished stage is interrupted, or failed behind a closed door.",
+    ] = RunStatus.INTERRUPTED
     attempted: Annotated[int, "Outlets listed, outlets probed, or questions for the Archive."] = 0
     succeeded: Annotated[int, "Those that gave a file or an answer."] = 0
     failed: Annotated[int, "Those that did not."] = 0

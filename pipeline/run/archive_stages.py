@@ -35,6 +35,8 @@ def _commonest(faults: dict[Key, str]) -> str:
 class ArchiveStages:
     def __init__(self, rows: RunRows, asker: Asker, archive: Archive, threads: Threads, settings: Settings) -> None:
         self._rows, self._asker, self._doors, self._pace = rows, asker, archive.doors, settings.wayback_pace
+        self._is_online = False
+        self._once_online: list[Key] = []
         self._has_snapshot = rows.log.snapshot_domains()
         spent = {stage: rows[stage].requests for stage in BUDGETED}
         self._budget = (
@@ -45,17 +47,24 @@ class ArchiveStages:
         self.lane = ArchiveLane(threads.lane(workers), archive, asker.ask, rows.log, self._budget)
 
     def queue_snapshot(self, domain: str) -> None:
+        """For a probe that has been recorded, which also shows that we are online."""
+        self._is_online = True
+        self.lane.add(self._once_online)  # first, or snapshots could take every worker and a whole ration
+        self._once_online = []
         if domain not in self._has_snapshot:
             self.lane.add([(domain, Topic.SNAPSHOT, None)])
 
-    def queue_what_is_due(self, outlets: list[Outlet], backlog: Backlog, is_online: bool) -> None:
-        """Work within the budget waits for the week's verdicts."""
-        agenda = Agenda(outlets, backlog, self._rows.started_at)
-        keys = list(agenda.dating()) if is_online else []
-        if not self._rows.is_open(Stage.ROBOTS) and (self._budget is None or self._budget.left):
+    def queue_what_is_due(self, outlets: list[Outlet], backlog: Backlog) -> None:
+        """An offline run must change no outlet, so dating waits for a probe. The budget's work waits for them all."""
+        agenda, has_verdicts = Agenda(outlets, backlog, self._rows.started_at), not self._rows.is_open(Stage.ROBOTS)
+        keys = list(agenda.dating())
+        if has_verdicts and (self._budget is None or self._budget.left):
             keys += [*agenda.newest_copies(), *agenda.months(), *agenda.samples()]
         self._asker.prepare(keys := self.lane.not_yet_taken(keys), outlets, backlog)
-        self.lane.add(keys)
+        if self._is_online or has_verdicts or self._rows.catching_up:
+            self.lane.add(keys)
+        else:
+            self._once_online = keys
 
     def progress(self) -> Progress:
         busy = (

@@ -52,7 +52,6 @@ class Attempt:
         self._archive = ArchiveStages(rows, asker, archive, self._threads, settings)
         self._week = clock.week_start(clock.now())
         self._tables: Tables | None = None
-        self._is_online = self._has_queued_dating = False
         self._published_records, self._next_publishing, self.publishing_took = 0, 0.0, 0.0
 
     def _covered(self, tables: Tables) -> list[Outlet]:
@@ -83,16 +82,11 @@ class Attempt:
         return self._tables
 
     def _queue_what_is_due(self, tables: Tables) -> None:
-        self._has_queued_dating = self._is_online
-        self._archive.queue_what_is_due(self._covered(tables), self._backlog, self._is_online)
+        self._archive.queue_what_is_due(self._covered(tables), self._backlog)
 
     def _meanwhile(self) -> None:
         self.clock.raise_if_wrong()
-        if self._tables is None:
-            return
-        if self._is_online and not self._has_queued_dating:  # what earlier runs left does not wait for the probes
-            self._queue_what_is_due(self._tables)
-        if time.monotonic() > self._next_publishing and not self.has_published_every_record:
+        if self._tables and time.monotonic() > self._next_publishing and not self.has_published_every_record:
             self._publish()
 
     def _wait(self, until: Callable[[], object]) -> None:
@@ -106,7 +100,6 @@ class Attempt:
     def _record_probe(self, observation: Observation) -> None:
         self._rows.log.add(observation)
         self._archive.queue_snapshot(observation.domain)
-        self._is_online = True
 
     def _queue_snapshots_of_earlier_probes(self) -> set[str]:
         probed = self._rows.log.probes()["domain"].to_pylist()
@@ -136,7 +129,7 @@ class Attempt:
 
     def _ask_archive(self) -> None:
         """An answer can make further questions due, so the tables are published until none is."""
-        self._is_online, lane = True, self._archive.lane
+        lane = self._archive.lane
         if self._tables is None:
             self._publish()
         else:  # the verdicts have just been published, and pages are to know that the check is over

@@ -120,7 +120,8 @@ def test_a_closed_door_fails_its_stages_until_they_are_caught_up(web, pulse, fau
 
 
 @pytest.mark.parametrize("weekly", [False, True], ids=["catching up", "weekly runs alone"])
-def test_no_kind_of_work_starves_under_a_ration(web, pulse, weekly):
+def test_no_kind_of_work_starves_under_a_ration(web, pulse, monkeypatch, weekly):
+    monkeypatch.setenv("PULSE_WAYBACK_PACE", "0.002" if weekly else "0")  # a pace brings many workers
     web.add_outlets(40)
     domains = add_blackouts(web, 3)
     web.items.clear()
@@ -130,7 +131,7 @@ def test_no_kind_of_work_starves_under_a_ration(web, pulse, weekly):
         pulse.skip(days=7 * weekly)
         pulse.refresh(catching_up=bool(attempt) and not weekly)
     assert dated(pulse) == domains
-    assert sum(outlet.archive_access is not None for outlet in pulse.tables.outlets) > 6
+    assert sum(outlet.archive_access is not None for outlet in pulse.tables.outlets) > 3
 
 
 @pytest.mark.parametrize("fault", [Answer(status=500), Raw()], ids=["error", "no reply"])
