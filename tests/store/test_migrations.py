@@ -27,7 +27,7 @@ def copy_of(number, tmp_path):
 def assert_whole(cli, number, tables="*"):
     for path in (FIXTURES / f"store_format_{number}").glob(f"{tables}.json"):
         expected = json.loads(path.read_text())["rows"]
-        done = cli("export", "--table", path.stem, "--format", "json", *(["--as-of", "2026-12-31"] * (number > 1)))
+        done = cli("export", "--table", path.stem, "--format", "json", *(["--as-of", "2025-09-30"] * (number > 1)))
         lasting = expected[0].keys() - {"notes"}  # later versions may add columns, and reword notes
         exported = [{name: row[name] for name in lasting} for row in json.loads(done.stdout)["rows"]]
         assert (done.returncode, exported) == (0, [{name: row[name] for name in lasting} for row in expected]), (
@@ -35,7 +35,7 @@ def assert_whole(cli, number, tables="*"):
         )
 
 
-@pytest.mark.parametrize("number", [1])
+@pytest.mark.parametrize("number", [1, 2])
 def test_any_command_opens_it_whole(cli, tmp_path, number):
     copy_of(number, tmp_path)
     assert cli("check", "herald.example/story", "--no-wayback").returncode == 0
