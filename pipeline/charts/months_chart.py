@@ -26,7 +26,7 @@ def _parts(tally: Tally, crawler_only: bool) -> dict[str, tuple[int, str]]:
     """From the bottom up, each with its colour. Unknown lies on the blackouts, to show how high they could reach."""
     parts = {f"Shuts out {CRAWLER}": (tally.crawler, labels.BLACKOUT_COLOUR)}
     if not crawler_only:
-        parts["Only its old name"] = (tally.blackout - tally.crawler, "#C9B6EA")
+        parts["Only its old name"] = (tally.blackout - tally.crawler, labels.OLD_NAME_COLOUR)
     rest = "Does not" if crawler_only else "No blackout"
     return parts | {"Unknown": (tally.unknown, "#9A9A9A"), rest: (tally.known - tally.shut(crawler_only), _FAINT)}
 

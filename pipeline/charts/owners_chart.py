@@ -11,7 +11,7 @@ from pipeline.wording import formats, headlines, labels
 _MOST_BARS = 15
 _PARTS = {
     "Shuts out archive.org_bot": labels.BLACKOUT_COLOUR,
-    "Only its old name": "#C9B6EA",
+    "Only its old name": labels.OLD_NAME_COLOUR,
     "No blackout": "#C9C2B2",
     "Unknown": "#757575",
 }

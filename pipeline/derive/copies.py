@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from pipeline.derive.sorted_rows import in_order, starts, times, values
 from pipeline.model.addresses import registrable_domain
 from pipeline.model.agents import CRAWLER, OLD_NAME
+from pipeline.model.columns import lists_holding
 from pipeline.model.terms import Basis, CopySource
 
 COLUMNS = ["domain", "at", "source", "url", "sha256", "failure_reason", "recorded_at"]
@@ -47,10 +48,8 @@ def _by_row(facts: pa.ChunkedArray, position: np.ndarray) -> np.ndarray:
 
 
 def _agent_bits(verdicts: pa.Table) -> np.ndarray:
-    agents, bits = verdicts["blackout_agents"].combine_chunks(), np.zeros(verdicts.num_rows + 1, "int8")
-    for agent, bit in AGENT_BITS.items():
-        bits[pc.list_parent_indices(agents).filter(pc.equal(agents.flatten(), agent)).to_numpy()] |= bit
-    return bits
+    bits = sum(lists_holding(verdicts["blackout_agents"], agent) * bit for agent, bit in AGENT_BITS.items())
+    return np.append(bits, 0).astype("int8")
 
 
 def _categories(column: "pd.Series[str]") -> pa.Array:

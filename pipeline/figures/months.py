@@ -11,18 +11,12 @@ from pipeline.derive.weeks import BackFill, back_fill
 from pipeline.figures.filters import Filters
 from pipeline.figures.indexed import IndexedTables
 from pipeline.model.agents import CRAWLER
-from pipeline.model.columns import plain_values
+from pipeline.model.columns import lists_holding, plain_values
 from pipeline.model.tables import Month
 from pipeline.model.terms import CopySource, KnownBy
 
 _NEARLY_ALL = 0.9
 _MOST_OWNERS = 8
-
-
-def _lists_holding(lists: pa.ChunkedArray, text: str) -> np.ndarray:
-    holding = np.zeros(len(lists), bool)
-    holding[pc.list_parent_indices(lists).filter(pc.equal(pc.list_flatten(lists), text)).to_numpy()] = True
-    return holding
 
 
 class Grid:
@@ -42,7 +36,7 @@ class Grid:
         self.done = np.array([outlet.history_done for outlet in outlets], bool)
         self.back_fill = back_fill(outlets, tables.tables.runs)
         self.known, self.blackout = shaped(self._table["known_by"].is_valid()), shaped(self._table["blackout"])
-        self.crawler = _lists_holding(self._table["blackout_agents"], CRAWLER).reshape(self.known.shape)
+        self.crawler = lists_holding(self._table["blackout_agents"], CRAWLER).reshape(self.known.shape)
         self.by_neighbours = shaped(pc.equal(self._table["known_by"], KnownBy.NEIGHBOURS))
         self.witnessed = shaped(pc.not_equal(self._table["source"], CopySource.LIVE))
 

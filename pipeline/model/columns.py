@@ -11,7 +11,9 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.model.terms import Status
 
@@ -114,3 +116,9 @@ def _field_values(column: Column, arrow: pa.Table) -> list[Any]:
 def from_arrow(table: type[Row], arrow: pa.Table) -> list[Row]:
     by_column = [_field_values(column, arrow) for column in columns(table)]
     return [table(*values) for values in zip(*by_column, strict=True)]
+
+
+def lists_holding(lists: pa.ChunkedArray, text: str) -> np.ndarray:
+    holding = np.zeros(len(lists), bool)
+    holding[pc.list_parent_indices(lists).filter(pc.equal(pc.list_flatten(lists), text)).to_numpy()] = True
+    return holding

@@ -19,6 +19,8 @@ from pipeline.store.folder import Store, parquet_bytes, read_parquet, write_dura
 from pipeline.store.verdicts import rules_fingerprint
 
 KINDS = {name: table.row for name, table in TABLES.items() if table.stored}
+# Held as dictionaries, which takes the largest table to a third of its size in memory.
+_REPEATING = {"months": ["domain", "month", "known_by", "source", "sha256", "robots_status"]}
 
 
 @cache
@@ -55,7 +57,7 @@ def write_tables(store: Store, tables: Tables) -> None:
         scratch.mkdir()
         for name, kind in KINDS.items():
             rows = getattr(tables, name)
-            table = rows if isinstance(rows, pa.Table) else to_arrow(kind, rows)
+            table = rows.cast(schema(kind)) if isinstance(rows, pa.Table) else to_arrow(kind, rows)
             stamped = table.replace_schema_metadata(stamp | {"version": _version()})
             write_durably(scratch / f"{name}.parquet", parquet_bytes(stamped))
     for folder in older:
@@ -64,7 +66,7 @@ def write_tables(store: Store, tables: Tables) -> None:
 
 def read_table(folder: Path, name: str) -> pa.Table:
     path = folder / f"{name}.parquet"
-    table = read_parquet(path)
+    table = read_parquet(path, repeating=_REPEATING.get(name))
     if (table.schema.metadata or {}).get(b"version") != _version():
         raise StoreError(f"{path} was not written by this version: run `ia-blackout-pulse verify --rebuild`")
     return table

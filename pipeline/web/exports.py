@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, assert_never
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -49,8 +48,9 @@ def _public_schema(kind: type) -> pa.Schema:
 
 def _in_batches(tables: Iterable[pa.Table], columns: pa.Schema) -> Iterator[pa.RecordBatch]:
     for table in tables:
-        batches = table.select(columns.names).cast(columns).to_batches(_ROWS_AT_ONCE)
-        yield from batches or [pa.RecordBatch.from_pylist([], columns)]  # even so, a pause
+        batches = table.select(columns.names).to_batches(_ROWS_AT_ONCE)
+        for batch in batches or [pa.RecordBatch.from_pylist([], columns)]:  # even with no rows, a pause
+            yield batch.cast(columns)
 
 
 def _of_records(view: View, name: str, records: Sequence[Any]) -> Rows:
@@ -141,13 +141,8 @@ def outlets_file(view: View, outlets: Sequence[Outlet], form: Format, **describe
     return b"".join(export(view, replace(_of_records(view, "outlets", outlets), described=described), form))
 
 
-def shown_file(
-    view: View, shown: Sequence[dict[str, Any]] | pd.DataFrame | pa.Table, form: Format, **described: str
-) -> bytes:
+def shown_file(view: View, shown: list[dict[str, Any]], form: Format, **described: str) -> bytes:
     """Any table on a page, under its own headings. A column's values are of one kind, or null."""
-    if isinstance(shown, pd.DataFrame):
-        table = pa.Table.from_pandas(shown, preserve_index=False)
-    else:
-        table = shown if isinstance(shown, pa.Table) else pa.Table.from_pylist(list(shown))
+    table = pa.Table.from_pylist(shown)
     rows = Rows("table", table.schema, table.to_batches(_ROWS_AT_ONCE), len(table), view.tables.missing, described)
     return b"".join(export(view, rows, form))

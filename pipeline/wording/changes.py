@@ -42,7 +42,7 @@ def _status_changed(change: Change) -> str:
     return f"went from {before} to {after}, with no blackout"
 
 
-# Until three more kinds were told apart from it, every change within one blackout state went by this name.
+# Four kinds share this name, since feed readers know their entries by it.
 _STATUS = "status_changed"
 KINDS = {
     ChangeKind.BEGAN: Kind("Blackout began", "blackout_began", _began),

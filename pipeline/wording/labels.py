@@ -29,6 +29,7 @@ COLOURS = {
     Status.UNCHECKED: "#8C8C8C",
 }
 BLACKOUT_COLOUR = "#8B6BC7"  # no status's colour, since a blackout can be blocked or partial
+OLD_NAME_COLOUR = "#C9B6EA"  # a blackout of the old name alone
 METHODS = {
     StartMethod.BRACKETED: "Between two copies",
     StartMethod.LAST_SNAPSHOT: "Estimate from last snapshot",

@@ -66,7 +66,6 @@ def test_a_shown_table_keeps_its_kinds_in_every_format(sample):
     assert [cell.data_type for cell in cells[:7]] == ["s", "s", "n", "n", "d", "d", "b"]
     assert [str(cell.value) for cell in cells[:6:5]] == ["=1+1", "2026-05-20 04:05:06"]
     assert cells[1].value == "01001"
-    assert exports.shown_file(view, pd.DataFrame(shown), Format.CSV) == files[Format.CSV]
     assert json.loads(exports.shown_file(view, [], Format.JSON))["rows"] == []
 
 
