@@ -14,7 +14,7 @@ test: .venv/for-testing
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 bench: .venv/for-testing
 	$(BIN)/python -m benchmarks $(ARGS)
