@@ -9,15 +9,13 @@ from pages.components import address, frame
 from pages.components.tables import Cell, Columns, show_table
 from pipeline.figures.counts import Counts
 from pipeline.figures.filters import FILTERS, SEARCH, Filters
-from pipeline.figures.groups import Group, share
+from pipeline.figures.groups import VERDICT_ORDER, Group, blackouts_first, share
 from pipeline.figures.starts import starts_of
 from pipeline.model.agents import OLD_NAME
 from pipeline.model.tables import Outlet
 from pipeline.web import exports
 from pipeline.web.view import View
 from pipeline.wording import formats, headlines, labels
-
-_VERDICT_ORDER = (True, False, None)
 
 
 def evidence_link(domain: str) -> str:
@@ -39,7 +37,7 @@ def _verdict(outlet: Outlet) -> Cell:
     return Cell(
         headlines.VERDICTS[outlet.blackout],
         note=", ".join(notes) or None,
-        order=_VERDICT_ORDER.index(outlet.blackout),
+        order=VERDICT_ORDER.index(outlet.blackout),
         badge="dark" if outlet.blackout else "plain",
     )
 
@@ -86,7 +84,7 @@ def in_roster_order(view: View, filters: Filters) -> list[Outlet]:
         if filters.values(SEARCH.key):
             return view.select(filters)
         if not filters:
-            return sorted(view.outlets, key=lambda o: (_VERDICT_ORDER.index(o.blackout), o.name.casefold()))
+            return blackouts_first(view.outlets)
         ranks = view.remember("ranks", lambda: {o.domain: at for at, o in enumerate(in_roster_order(view, Filters()))})
         return sorted(view.select(filters), key=lambda outlet: ranks[outlet.domain])
 

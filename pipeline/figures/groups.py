@@ -11,6 +11,7 @@ from pipeline.model.tables import Outlet
 from pipeline.model.terms import Medium
 
 LEAST_FOR_A_SHARE = 10  # the roster is no representative sample, and 2 of 3 is no "67%"
+VERDICT_ORDER = (True, False, None)
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class County(Group):
         if self.newspapers.blackout < self.newspapers.read:
             return False
         return True if 0 < self.newspapers.blackout == self.newspapers.outlets else None
+
+
+def blackouts_first(outlets: Iterable[Outlet]) -> list[Outlet]:
+    """Each verdict's outlets by name."""
+    return sorted(outlets, key=lambda outlet: (VERDICT_ORDER.index(outlet.blackout), outlet.name.casefold()))
 
 
 def grouped(outlets: Iterable[Outlet], column: str) -> dict[str, list[Outlet]]:

@@ -26,6 +26,7 @@ from pipeline.net.pace import Pace
 from pipeline.robots.verdict import judge
 from pipeline.roster.sources import SOURCES, Download
 from pipeline.store.folder import Store
+from pipeline.wording.headlines import capitalised
 
 # Both witnesses have copied its file for years, so an empty answer about it is a fault.
 _USUAL_OUTLET = Profile(domain="npr.org", host="www.npr.org", handle="npr")
@@ -95,8 +96,8 @@ def _finding(check: str, examine: Callable[[], str], client: _WatchedClient) -> 
     except (_Explained, StoreError, InputError) as error:
         return Finding(check, False, str(error))
     except PulseError as error:
-        said = str(error).rstrip(".")
-        return Finding(check, False, f"{said[:1].upper()}{said[1:]}. {_advice(client.replies[-1])}")
+        said = capitalised(str(error).rstrip("."))
+        return Finding(check, False, f"{said}. {_advice(client.replies[-1])}")
 
 
 class _Services:

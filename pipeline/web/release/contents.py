@@ -16,6 +16,7 @@ from pipeline.charts.catalogue import CHARTS
 from pipeline.charts.chart import Drawing
 from pipeline.figures.counts import Counts
 from pipeline.figures.filters import Filters
+from pipeline.figures.groups import blackouts_first
 from pipeline.model.errors import Incomplete, InputError, PulseError
 from pipeline.model.memory import release_memory
 from pipeline.model.settings import Settings
@@ -159,7 +160,7 @@ class _Release:
 
     def _front(self) -> Iterator[File]:
         view, plan = self._view, self._plan
-        ranked = sorted(plan.outlets, key=lambda o: ((True, False, None).index(o.blackout), o.name.casefold()))
+        ranked = blackouts_first(plan.outlets)
         page = html.render(
             "release.html",
             links=self._links,
